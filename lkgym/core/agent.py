@@ -10,7 +10,7 @@ import numpy as np
 if TYPE_CHECKING:
     import gymnasium
 
-    from lkgym.core.record import Record
+    from lkgym.core.record import Record, Rollout
 
 
 class Agent(ABC):
@@ -43,11 +43,17 @@ class Training(Protocol):
     @property
     def budget(self) -> float: ...
 
+    @property
+    def instance_count(self) -> int: ...
+
     def make_env(self, **settings: Any) -> "gymnasium.Env[Any, Any]":
         """An environment that draws from the training instances."""
 
     def run(self, agents: Mapping[str, Any], seeds: int = 1) -> "list[Record]":
         """Episodes of these agents on every training instance, run in parallel."""
+
+    def play(self, episodes: Sequence[tuple[Agent, int, int]]) -> "list[Rollout]":
+        """These episodes, each an agent, an instance's index and a seed, run in parallel."""
 
 
 @runtime_checkable

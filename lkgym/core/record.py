@@ -35,3 +35,10 @@ class Record:
     def cost_at(self, time: float) -> Cost:
         """The best cost at a time. It is exact at each 240th of the budget."""
         return self.trace_cost[max(bisect_right(self.trace_time, time * (1 + 1e-12)) - 1, 0)]
+
+
+@dataclass
+class Rollout(Record):
+    """A training episode, with what the agent saw before each of its actions. It is never stored."""
+
+    observations: Any = None  # [step, field]

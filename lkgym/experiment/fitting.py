@@ -12,7 +12,7 @@ from typing import Any
 from filelock import FileLock
 
 from lkgym.agents.catalog import make_agents
-from lkgym.core.agent import Learner
+from lkgym.core.agent import Agent, Learner
 from lkgym.core.errors import InputError, LkgymError
 from lkgym.core.fingerprint import fingerprint
 from lkgym.core.hashing import digest
@@ -59,6 +59,10 @@ class Trainer:
             )
         return instances
 
+    @property
+    def instance_count(self) -> int:
+        return len(self.instances)
+
     def make_env(self, **settings: Any) -> ControlEnv:
         return ControlEnv(self._problem, self.instances, **vars(self._own.changed(**settings)))
 
@@ -69,13 +73,27 @@ class Trainer:
             Task(player, one, seed) for player in players for one in self.instances for seed in range(seeds)
         ]
         missing = list({task.key: task for task in tasks if task.key not in self._records}.values())
-        with counting("Training episodes", len(missing), self._show and bool(missing)) as advance:
-            for record in self._runner.run(missing):
+        self._records |= self._by_key(missing)
+        return [replace(self._records[task.key], agent=task.player.label) for task in tasks]
+
+    def play(self, episodes: Sequence[tuple[Agent, int, int]]) -> list[Any]:
+        settings = replace(self._settings, slices=self._own.slices)
+        tasks = [
+            Task(make_player("trial", agent, self._problem, settings), self.instances[i], seed, observed=True)
+            for agent, i, seed in episodes
+        ]
+        rollouts = self._by_key(list({task.key: task for task in tasks}.values()))
+        return [rollouts[task.key] for task in tasks]
+
+    def _by_key(self, tasks: Sequence[Task]) -> dict[str, Record]:
+        records = {}
+        with counting("Training episodes", len(tasks), self._show and bool(tasks)) as advance:
+            for record in self._runner.run(tasks):
                 if record.error:
                     raise LkgymError(f"Training failed on {record.instance}: {record.error}")
-                self._records[record.key] = record
+                records[record.key] = record
                 advance()
-        return [replace(self._records[task.key], agent=task.player.label) for task in tasks]
+        return records
 
     def fitted(self, player: Player, models: Path) -> Player:
         """The player with its saved model, which is fitted first if `models` does not hold it yet."""

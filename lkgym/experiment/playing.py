@@ -18,7 +18,7 @@ from lkgym.core.fingerprint import fingerprint, is_library
 from lkgym.core.hashing import digest
 from lkgym.core.instance import Instance
 from lkgym.core.problem import KernelProblem, Problem
-from lkgym.core.record import Record
+from lkgym.core.record import Record, Rollout
 from lkgym.env.control import ControlEnv
 from lkgym.env.settings import Settings
 
@@ -66,6 +66,7 @@ class Task:
     instance: Instance
     seed: int
     audit: bool = False  # also check that the policy keeps nothing from one episode for the next
+    observed: bool = False  # the record is a `Rollout`
 
     @property
     def key(self) -> str:
@@ -127,7 +128,7 @@ def run_task(task: Task, audits: list[Callable[[], None]] | None = None) -> Reco
     An audit is also added to `audits`, to be made again after later episodes.
     """
     mark = time.process_time()
-    steps: list[Step] | None = [] if task.audit else None
+    steps: list[Step] | None = [] if task.audit or task.observed else None
     try:
         episode = play(task.player, make_env(task.player, task.instance), task.seed, steps=steps)
     except LkgymError as error:
@@ -135,12 +136,15 @@ def run_task(task: Task, audits: list[Callable[[], None]] | None = None) -> Reco
     except (Exception, SystemExit) as error:
         place = traceback.extract_tb(error.__traceback__)[-1]
         return task.blank_record(f"{type(error).__name__}: {error} ({place.filename}, line {place.lineno})")
-    if steps:
+    if steps and task.audit:
         audit = partial(_audit, task.player, episode.stream("agent"), steps)
         audit()
         if audits is not None:
             audits.append(audit)
-    return _filled(task.blank_record(), episode, time.process_time() - mark)
+    record = _filled(task.blank_record(), episode, time.process_time() - mark)
+    if steps and task.observed:
+        return Rollout(**vars(record), observations=np.array([seen for seen, _, _ in steps]))
+    return record
 
 
 def _audit(player: Player, stream: int, steps: list[Step]) -> None:
