@@ -2,7 +2,8 @@
 
 from lkgym.agents.catalog import built_in_agents
 from lkgym.application import Job, launch
-from lkgym.commands.comparison import DEFAULTS, compare, report
+from lkgym.commands.comparison import compare, report
+from lkgym.experiment.keys import DEFAULTS
 
 
 def train(job: Job) -> None:

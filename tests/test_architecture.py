@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-LAYERS = ["core", "problems", "instances", "env", "agents", "experiment", "design", "commands"]
-PROBLEM_BLIND = {"core", "env", "agents", "experiment", "design"}
+LAYERS = ["core", "problems", "instances", "env", "agents", "experiment", "design", "studies", "commands"]
+PROBLEM_BLIND = {"core", "env", "agents", "experiment", "design", "studies"}
 
 
 def imported_layers(path):

@@ -1,30 +1,38 @@
 """What `train` and `benchmark` both do: run agents, write the report and print the ranking."""
 
-from dataclasses import fields
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from lkgym.application import Job
-from lkgym.env.settings import Settings
-from lkgym.experiment.evaluation import EvaluationError, Experiment, run_experiment, write_run_report
-
-_SETTINGS = {field.name: field.default for field in fields(Settings) if field.name != "action"}
-_PLAN = {
-    field.name: field.default for field in fields(Experiment) if field.name not in ("agents", "settings")
-}
-DEFAULTS = _PLAN | _SETTINGS
+from lkgym.core.errors import InputError
+from lkgym.experiment.evaluation import Destination, EvaluationError, run_experiment, write_run_report
+from lkgym.experiment.keys import experiment_of
+from lkgym.studies.job import STUDY, run_study
 
 
 def compare(agents: Any, job: Job) -> None:
-    plan = {key: job.config[key] for key in _PLAN} | {"workers": job.workers}
-    settings = Settings(**{key: job.config[key] for key in _SETTINGS})
-    is_part = job.in_sweep or plan["shards"] != 1
+    folder = job.destination.folder
+    if (folder / STUDY).exists():
+        raise InputError(
+            f"{folder} holds an experiment. Go on with resume={folder}, or choose another folder."
+        )
     try:
-        run_experiment(Experiment(agents, **plan, settings=settings), job.destination, show=True)
+        run_experiment(
+            experiment_of(agents, job.config | {"workers": job.workers}), job.destination, show=True
+        )
     except EvaluationError:
-        _finish(job, is_part)
+        _finish(job, write_run_report)
         raise
-    _finish(job, is_part)
+    _finish(job, write_run_report)
+
+
+def conduct(job: Job) -> None:
+    """Run the study that the job's config names."""
+    from lkgym.studies.report import write_study_report  # slow to import
+
+    run_study(job.config | {"workers": job.workers}, job.destination, show=True)
+    _finish(job, lambda destination: write_study_report([destination.folder]))
 
 
 def report(folder: Path) -> None:
@@ -33,11 +41,12 @@ def report(folder: Path) -> None:
     show_report([folder])
 
 
-def _finish(job: Job, is_part: bool) -> None:
+def _finish(job: Job, write_quietly: Callable[[Destination], object]) -> None:
     folder = job.destination.folder
-    if not is_part:
+    if job.config["shards"] != 1:
+        if not job.in_sweep:
+            print(f"Shard written to {folder}. Join the shards with: lkgym report FOLDER...")
+    elif job.in_sweep:
+        write_quietly(job.destination)  # the sweep prints one table for all its jobs
+    else:
         report(folder)
-    elif job.config["shards"] == 1:
-        write_run_report(job.destination)  # the sweep prints one table for all its jobs
-    elif not job.in_sweep:
-        print(f"Shard written to {folder}. Join the shards with: lkgym report FOLDER...")

@@ -54,7 +54,7 @@ def compose(sections: list[Section]) -> tuple[str, dict[str, Content]]:
         chapter = Chapter(section, prefix, verdict, best_picture(section), _runs(section, root))
         with figure_style():
             for part in _parts(section):
-                exhibit, files = _exhibit(part, chapter)
+                exhibit, files = make_exhibit(part, prefix, section.title)
                 chapter.exhibits.append(exhibit)
                 exports |= files
         if len(section.runs) > 1 and section.finished:
@@ -86,13 +86,13 @@ def _parts(section: Section) -> list[Table | figures.Plot]:
     return [part for part in parts if part]
 
 
-def _exhibit(part: Table | figures.Plot, chapter: Chapter) -> tuple[Exhibit, dict[str, Content]]:
-    stem = chapter.prefix + part.name
+def make_exhibit(part: Table | figures.Plot, prefix: str, setting: str) -> tuple[Exhibit, dict[str, Content]]:
+    stem = prefix + part.name
     exhibit = Exhibit(stem, part.title, part.caption, {})
     contents: dict[str, Content]
     if isinstance(part, Table):
         exhibit.table = part
-        contents = {"csv": part.exact, "tex": to_latex(part, chapter.section.title)}
+        contents = {"csv": part.exact, "tex": to_latex(part, setting)}
     else:
         exhibit.svg = to_svg(part.figure)
         contents = {"svg": str(exhibit.svg), "pdf": to_pdf(part.figure)}

@@ -1,0 +1,125 @@
+"""Running a study: its stages are folders below the run folder."""
+
+import importlib
+import json
+import pkgutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from filelock import FileLock
+
+from lkgym import studies
+from lkgym.core.errors import InputError, require_choice
+from lkgym.core.hashing import digest
+from lkgym.core.textfile import reading
+from lkgym.experiment import store
+from lkgym.experiment.display import console
+from lkgym.experiment.evaluation import Destination, Experiment, run_experiment
+from lkgym.experiment.keys import experiment_of
+from lkgym.experiment.run_folder import claimed
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+STUDY, STUDY_VERSION = "study.json", 1
+_FRAMEWORK = ("findings", "job", "report", "results")
+
+
+@dataclass(frozen=True)
+class StudyJob:
+    config: dict[str, Any]  # every key of the command, resolved. The study's own are under "study".
+    destination: Destination
+    show: bool = False
+
+    def experiment(self, agents: Any, **changes: Any) -> Experiment:
+        """These agents under the job's keys, such as `instances` and `budget`, or else under `changes`."""
+        return experiment_of(agents, self.config | changes)
+
+    def stage(self, name: str) -> Destination:
+        """A folder of this job's own, to go on in. All stages share fitted models."""
+        own = self.destination
+        return replace(own, folder=own.folder / name, resume=True, models=self._models, files={})
+
+    def play(self, name: str, agents: Any, **changes: Any) -> "pd.DataFrame":
+        """Run the stage `name`, and return this shard's episodes."""
+        console(self.show).print(f"Stage: {name}")
+        return run_experiment(self.experiment(agents, **changes), self.stage(name), self.show)
+
+    @contextmanager
+    def once(self, name: str) -> Iterator[Destination]:
+        """A stage that every shard needs whole. The shards of a sweep share its folder, one at a time."""
+        destination = self.stage(name)
+        if self.destination.models and self.config["shards"] != 1:
+            destination = replace(
+                destination, folder=shared_folder(self.destination.folder, self.config) / name
+            )
+        with store.writing(destination.folder):
+            destination.folder.mkdir(parents=True, exist_ok=True)
+        console(self.show).print(f"Stage: {name}")
+        with FileLock(destination.folder / ".turn"):
+            yield destination
+
+    @property
+    def _models(self) -> Path:
+        return self.destination.models or self.destination.folder / "models"
+
+
+def run_study(config: dict[str, Any], destination: Destination, show: bool = False) -> None:
+    module, folder = study_module(config), destination.folder
+    with claimed(folder, False, ""):  # which refuses the folder of a plain run
+        if (folder / STUDY).exists():
+            old = read_study(folder)
+            if not (destination.resume or (destination.launch and old["launch"] == destination.launch)):
+                raise InputError(
+                    f"{folder} already holds results. Go on with resume={folder}, or choose another folder."
+                )
+            if (began := old["config"]["study"]["name"]) != config["study"]["name"]:
+                raise InputError(f"Cannot resume {folder} as another study: it began as {began}.")
+        record = {"version": STUDY_VERSION, "launch": destination.launch, "config": config}
+        files = destination.files | {STUDY: json.dumps(record, indent=1)}
+        before = {name: (folder / name).read_bytes() for name in files if (folder / name).exists()}
+        for name, text in files.items():
+            store.replace_file(folder / name, text)
+        try:
+            module.run(StudyJob(config, destination, show))
+        except InputError:
+            # A refused key must not stay in the command that `resume=` repeats.
+            for name, content in before.items():
+                store.replace_file(folder / name, content)
+            if not before and not store.find_runs(folder):
+                (folder / STUDY).unlink()
+            raise
+
+
+def study_module(config: Mapping[str, Any]) -> Any:
+    """Only lkgym's own modules, since the name may come from a stored file."""
+    names = [
+        module.name for module in pkgutil.iter_modules(studies.__path__) if module.name not in _FRAMEWORK
+    ]
+    name = config["study"].get("name") if isinstance(config["study"], Mapping) else None
+    return importlib.import_module(f"{studies.__name__}.{require_choice('study', name, names)}")
+
+
+def read_study(folder: Path) -> dict[str, Any]:
+    with reading(folder / STUDY):
+        try:
+            stored = json.loads((folder / STUDY).read_bytes())
+            version, _, _ = stored["version"], stored["launch"], stored["config"]["study"]["name"]
+        except (ValueError, KeyError, TypeError):
+            raise InputError("This is not the plan of a study.") from None
+        if version != STUDY_VERSION:
+            raise InputError(f"Its format version is {version}, and this lkgym reads {STUDY_VERSION}.")
+    return stored
+
+
+def identity(config: Mapping[str, Any]) -> str:
+    """The same for all shards of one study."""
+    kept = {key: value for key, value in config.items() if key not in ("shard", "workers")}
+    return digest(json.dumps(kept, sort_keys=True))
+
+
+def shared_folder(folder: Path, config: Mapping[str, Any]) -> Path:
+    return folder.parent / "shared" / identity(config)[:12]
