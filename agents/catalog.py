@@ -1,8 +1,10 @@
-"""Agents from all that users may give: a name, a dotted path, a mapping, a function, a class or an agent."""
+"""Agents from what users give: a name, a path, a mapping, a function, a class, an agent or a model."""
 
 import copy
 import inspect
+import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from importlib import resources
 from pathlib import Path
@@ -10,6 +12,7 @@ from typing import Any
 
 import yaml
 
+from lkgym.agents import saved
 from lkgym.agents.function import FunctionAgent
 from lkgym.core.agent import Agent
 from lkgym.core.errors import InputError, unknown
@@ -28,25 +31,76 @@ def built_in_agents() -> dict[str, dict[str, Any]]:
 
 
 def agent_config(name: str) -> dict[str, Any]:
-    """What a name stands for: a `_target_` and its arguments."""
+    """What a name stands for: a `_target_` and its arguments, or a `model`."""
     if name in built_in_agents():
         return dict(built_in_agents()[name])
     if name.startswith("single:"):
         return {**built_in_agents()["single"], "member": name.removeprefix("single:")}
+    if _is_model(name):
+        saved.find_model(name)
+        return {"model": name}
     if "." in name:
         return {"_target_": name}
-    raise unknown("agent", name, [*built_in_agents(), "single:<member>", "<module>.<Policy>"])
+    raise unknown("agent", name, [*built_in_agents(), "single:<member>", "<module>.<Policy>", "<folder>"])
 
 
 def make_agent(spec: Any) -> Agent:
+    if isinstance(spec, os.PathLike):
+        spec = {"model": spec}
     if isinstance(spec, str):
         spec = {"name": spec}
     if not isinstance(spec, Mapping):
         return _build(spec, {})
     arguments = {key: value for key, value in spec.items() if key not in ("name", "label")}
-    if "_target_" not in spec:
-        arguments = agent_config(str(spec.get("name"))) | arguments
-    return _build(locate(str(arguments.pop("_target_"))), arguments)
+    name = spec.get("name")
+    if "_target_" not in spec and (name is not None or "model" not in spec):
+        arguments = agent_config(str(name)) | arguments
+    if "_target_" not in arguments:
+        folder = saved.find_model(arguments["model"])
+        recipe = saved.built_in_recipe(saved.read_card(folder), folder, built_in_agents())
+        return make_agent(recipe | arguments)
+    target = arguments.pop("_target_")
+    target = locate(target) if isinstance(target, str) else target
+    own = inspect.signature(target).parameters if isinstance(target, type) else ()
+    model = arguments.pop("model", None) if hasattr(target, "fit") and "model" not in own else None
+    agent: Any = _build(target, dict(arguments))
+    if hasattr(agent, "fit") and (names := _built_in_names(agent)):
+        agent.recipe = {"name": name if name in names else names[0], **arguments}
+    if model is not None:
+        _load(agent, saved.find_model(model))
+    return agent
+
+
+def recipe_of(agent: Any) -> dict[str, Any]:
+    """The name and arguments that rebuild a built-in learner. A user's class has none."""
+    if not (names := _built_in_names(agent)):
+        return {}
+    # One that was built by hand keeps its arguments as attributes.
+    own = {key: vars(agent)[key] for key in inspect.signature(type(agent)).parameters if key in vars(agent)}
+    return getattr(agent, "recipe", None) or {"name": names[0], **own}
+
+
+def _built_in_names(agent: Any) -> list[str]:
+    return [
+        name for name, config in built_in_agents().items() if config["_target_"] == saved.class_name(agent)
+    ]
+
+
+def _is_model(name: str) -> bool:
+    if name in built_in_agents() or name.startswith("single:") or ".py:" in name:
+        return False
+    return "/" in name or os.sep in name or os.path.isdir(os.path.expanduser(name))
+
+
+def _load(agent: Any, folder: Path) -> None:
+    card = saved.read_card(folder)
+    names = card.agent.get("name"), recipe_of(agent).get("name")
+    if card.agent_class.rpartition(".")[2] != type(agent).__name__ or names[0] != names[1]:
+        raise InputError(
+            f"The model in {folder} is of {names[0] or card.agent_class}, "
+            f"not of {names[1] or saved.class_name(agent)}."
+        )
+    saved.load_model(agent, folder, getattr(agent, "built_from", "") or fingerprint(agent))
 
 
 def make_agents(specs: Any, members: Sequence[str]) -> dict[str, Agent]:
@@ -69,13 +123,21 @@ def make_agents(specs: Any, members: Sequence[str]) -> dict[str, Agent]:
 
 def label_of(spec: Any) -> str:
     """An agent's name, with the arguments that differ from that name's own."""
+    if isinstance(spec, os.PathLike) or (isinstance(spec, str) and _is_model(spec)):
+        return saved.model_label(spec)
     if isinstance(spec, str):
         return Path(spec).name if ".py:" in spec else spec
     if not isinstance(spec, Mapping):
         return getattr(spec, "__name__", type(spec).__name__)
     if spec.get("label") is not None:
         return str(spec["label"])
-    name = str(spec.get("name") or spec.get("_target_"))
+    if isinstance(model := spec.get("model"), str | os.PathLike) and os.path.isdir(os.path.expanduser(model)):
+        with suppress(InputError):  # a user's class may have a `model` of its own
+            return saved.model_label(model)
+    name = spec.get("name") or spec.get("_target_") or spec.get("model")
+    if not isinstance(name, str | None):
+        return label_of(name)
+    name = str(name)
     if name == "single" and spec.get("member") is not None:
         name = f"single:{spec['member']}"
     usual = {**agent_config(name), "name": spec.get("name")}

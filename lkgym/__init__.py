@@ -33,8 +33,10 @@ _MODULES = {
     "design_portfolio": "design.pipeline",
     "evaluate": "experiment.evaluation",
     "load": "instances.catalog",
+    "save_model": "experiment.models",
     "solve": "experiment.solving",
     "summarise": "experiment.statistics.summary",
+    "train_model": "experiment.fitting",
 }
 
 __all__ = ["InputError", "LkgymError", "SolverError", "register"]

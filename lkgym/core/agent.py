@@ -1,7 +1,8 @@
 """What a control policy must offer."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
@@ -46,6 +47,20 @@ class Training(Protocol):
     @property
     def instance_count(self) -> int: ...
 
+    @property
+    def workers(self) -> int:
+        """How many cores it may use."""
+
+    @property
+    def checkpoints(self) -> Path:
+        """A folder that a resumed run finds as it was left. It goes once the model is saved."""
+
+    def progress(self, title: str, total: int, done: int = 0) -> AbstractContextManager[Callable[[], None]]:
+        """A progress bar, in place of those of `run` and `play`. Call what it yields for each thing done."""
+
+    def log(self, episodes: int, value: float, measure: str = "score", series: str = "training") -> None:
+        """A point of the learning curve. The report has a panel for each measure, and a line a series."""
+
     def make_env(self, **settings: Any) -> "gymnasium.Env[Any, Any]":
         """An environment that draws from the training instances."""
 
@@ -58,7 +73,11 @@ class Training(Protocol):
 
 @runtime_checkable
 class Learner(Protocol):
-    """An agent that learns offline has these three methods too."""
+    """An agent that learns offline has these three methods too.
+
+    It may also have `needs_fit`, which is False if it can play as it is, and `shipped`, a folder of model
+    folders, of which the one for the problem and portfolio is loaded in place of fitting.
+    """
 
     def fit(self, training: Training) -> None: ...
 

@@ -27,9 +27,9 @@ def console(show: bool = True) -> Console:
 
 
 @contextmanager
-def counting(title: str, total: int, show: bool) -> Iterator[Callable[[], None]]:
+def counting(title: str, total: int, show: bool, done: int = 0) -> Iterator[Callable[[], None]]:
     """A progress bar. Call what it yields once for each thing done."""
-    out, done, logged = console(show), 0, time.monotonic()
+    out, logged = console(show), time.monotonic()
     columns = (
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
@@ -39,7 +39,7 @@ def counting(title: str, total: int, show: bool) -> Iterator[Callable[[], None]]
     with progress.Progress(
         *columns, console=out, disable=not (show and out.is_terminal), refresh_per_second=4
     ) as bar:
-        task = bar.add_task(title, total=total)
+        task = bar.add_task(title, total=total, completed=done)
 
         def advance() -> None:
             nonlocal done, logged

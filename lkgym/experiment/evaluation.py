@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from lkgym.agents.catalog import make_agents
 from lkgym.agents.function import FunctionAgent
+from lkgym.agents.saved import card_of, needs_fit
 from lkgym.agents.single import Single
 from lkgym.core.errors import InputError, LkgymError, require_integer
 from lkgym.core.hashing import digest
@@ -21,7 +22,7 @@ from lkgym.env.control import MAX_SEED
 from lkgym.env.settings import Settings
 from lkgym.experiment import store
 from lkgym.experiment.display import compile_members, console, counting
-from lkgym.experiment.fitting import Trainer
+from lkgym.experiment.fitting import Trainer, require_unseen
 from lkgym.experiment.playing import Player, Task, fresh_agent, make_player, revision
 from lkgym.experiment.run_folder import claimed, require_same_run, save_picture
 from lkgym.experiment.runner import Runner
@@ -137,8 +138,10 @@ def run_experiment(experiment: Experiment, destination: Destination | None, show
     if (count := len(players) * len(instances) * len(seeds)) > MAX_EPISODES:
         raise InputError(f"That is {count:,} episodes, and a run may have {MAX_EPISODES:,}.")
     for player in players:
-        if _is_built_in(player) and not hasattr(player.agent, "fit"):
+        if _is_built_in(player) and not needs_fit(player.agent):
             fresh_agent(player, 0)  # a wrong member's name is one message, not a failure in every episode
+        if card := card_of(player.agent):
+            require_unseen(instances, card.instances, f"of {player.label!r}. Choose other instances")
 
     with ExitStack() as stack:
         runner = stack.enter_context(Runner(experiment.workers))
@@ -148,15 +151,20 @@ def run_experiment(experiment: Experiment, destination: Destination | None, show
         if destination and not old:
             _write_files(destination)  # so that a run that is stopped while it fits can be resumed
         compile_members(problem, instances[0], common.portfolio, show)
-        if any(hasattr(player.agent, "fit") for player in players):
+        if fitted := {player.label for player in players if needs_fit(player.agent)}:
             trainer = Trainer(problem, settings, experiment.train_instances, instances, runner, show)
             models = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             if destination:
                 models = destination.models or destination.folder / "models"
-            players = [trainer.fitted(p, models) if hasattr(p.agent, "fit") else p for p in players]
+            players = [trainer.fitted(p, models) if p.label in fitted else p for p in players]
         manifest = replace(_manifest(players, common, instances, seeds), shard=shard, shards=shards)
         if destination:
             manifest = replace(manifest, launch=destination.launch, overrides=destination.overrides)
+            for player, entry in zip(players, manifest.agents, strict=True):
+                if player.label in fitted:
+                    model = vars(player.agent)["model_folder"]
+                    entry.model = Path(os.path.relpath(model, destination.folder)).as_posix()
+                    console(show).print(f"The model of {player.label}: {os.path.relpath(model)}")
             if old:
                 require_same_run(destination.folder, old, manifest)
             store.write_manifest(destination.folder, manifest)
@@ -256,6 +264,8 @@ def _manifest(
             p.settings.slices,
             p.settings.sharing,
             p.agent.member or portfolio.names[0] if type(p.agent) is Single else None,
+            caveat=p.caveat,
+            curve=card.curve if (card := card_of(p.agent)) else {},
         )
         for p in players
     ]

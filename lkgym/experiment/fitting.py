@@ -1,9 +1,11 @@
 """Fitting an agent that learns offline: once, and on training instances only."""
 
 import copy
+import math
+import os
 import shutil
-import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -11,18 +13,21 @@ from typing import Any
 
 from filelock import FileLock
 
-from lkgym.agents.catalog import make_agents
-from lkgym.core.agent import Agent, Learner
+from lkgym.agents.catalog import label_of, make_agent, make_agents
+from lkgym.agents.saved import Curve, load_model
+from lkgym.core.agent import Agent
 from lkgym.core.errors import InputError, LkgymError
 from lkgym.core.fingerprint import fingerprint
 from lkgym.core.hashing import digest
 from lkgym.core.instance import Instance
 from lkgym.core.problem import Problem
 from lkgym.core.record import Record
+from lkgym.core.registry import get_problem
 from lkgym.env.control import ControlEnv
 from lkgym.env.settings import Settings
-from lkgym.experiment.display import counting
-from lkgym.experiment.playing import Player, Task, make_player
+from lkgym.experiment.display import compile_members, console, counting
+from lkgym.experiment.models import new_folder, require_learner, write_model
+from lkgym.experiment.playing import Player, Task, make_player, plain_player
 from lkgym.experiment.runner import Runner
 from lkgym.experiment.store import writing
 from lkgym.instances.catalog import resolve
@@ -47,21 +52,41 @@ class Trainer:
         self._own = resolved  # with the requests of the agent being fitted
         self.members: tuple[str, ...] = resolved.portfolio.names
         self.budget: float = resolved.budget
+        self.workers: int = runner.workers
+        self._checkpoints: Path | None = None
+        self._curve: Curve = {}
 
     @cached_property
     def instances(self) -> list[Instance]:
         instances = resolve(self._spec, self._problem)
         digests = {instance.digest for instance in instances}
-        if shared := [instance.label for instance in self._held_out if instance.digest in digests]:
-            raise InputError(
-                f"{len(shared)} of the evaluated instances, such as {shared[0]}, are training instances too. "
-                "Choose other instances or other train_instances."
-            )
+        require_unseen(self._held_out, digests, "too. Choose other instances or other train_instances")
         return instances
 
     @property
     def instance_count(self) -> int:
         return len(self.instances)
+
+    @property
+    def checkpoints(self) -> Path:
+        if self._checkpoints is None:
+            raise LkgymError("There are checkpoints only while Trainer.fit runs.")
+        with writing(self._checkpoints):
+            self._checkpoints.mkdir(parents=True, exist_ok=True)
+        return self._checkpoints
+
+    @contextmanager
+    def progress(self, title: str, total: int, done: int = 0) -> Iterator[Callable[[], None]]:
+        show, self._show = self._show, False
+        try:
+            with counting(title, total, show, done) as advance:
+                yield advance
+        finally:
+            self._show = show
+
+    def log(self, episodes: int, value: float, measure: str = "score", series: str = "training") -> None:
+        if math.isfinite(value):
+            self._curve.setdefault(measure, {}).setdefault(series, []).append([int(episodes), float(value)])
 
     def make_env(self, **settings: Any) -> ControlEnv:
         return ControlEnv(self._problem, self.instances, **vars(self._own.changed(**settings)))
@@ -79,7 +104,9 @@ class Trainer:
     def play(self, episodes: Sequence[tuple[Agent, int, int]]) -> list[Any]:
         settings = replace(self._settings, slices=self._own.slices)
         tasks = [
-            Task(make_player("trial", agent, self._problem, settings), self.instances[i], seed, observed=True)
+            Task(
+                plain_player("trial", agent, self._problem, settings), self.instances[i], seed, observed=True
+            )
             for agent, i, seed in episodes
         ]
         rollouts = self._by_key(list({task.key: task for task in tasks}.values()))
@@ -97,32 +124,57 @@ class Trainer:
 
     def fitted(self, player: Player, models: Path) -> Player:
         """The player with its saved model, which is fitted first if `models` does not hold it yet."""
-        if not isinstance(player.agent, Learner):
-            raise InputError(
-                f"The agent {player.label!r} has fit(), so it needs save(folder) and load(folder)."
-            )
-        self._own = player.settings
         folder = models / digest(
-            player.identity, fingerprint(self._own.reward), [instance.digest for instance in self.instances]
+            player.identity, fingerprint(player.settings.reward), [one.digest for one in self.instances]
         )
         with writing(models):
             models.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_suffix(".lock")):  # one shard fits, and the others wait for it
             if not folder.exists():
-                self._fit(copy.deepcopy(player.agent), folder)
+                self.fit(player, folder, folder.with_suffix(".checkpoints"))
         # Even a new model is loaded from its files, so that every shard and resumed run plays the same.
         agent = copy.deepcopy(player.agent)
-        agent.load(folder)
-        files = [file.read_bytes().hex() for file in sorted(folder.rglob("*")) if file.is_file()]
-        return make_player(player.label, agent, self._problem, self._settings, digest(player.agent_id, files))
+        load_model(agent, folder, player.agent_id)
+        return make_player(player.label, agent, self._problem, self._settings)
 
-    def _fit(self, agent: Learner, folder: Path) -> None:
+    def fit(self, player: Player, folder: Path, checkpoints: Path) -> None:
+        """Fit a copy of the player's agent, and save it as a new folder."""
+        agent = copy.deepcopy(require_learner(player.agent, player.label))
+        self._own, self._checkpoints, self._curve = player.settings, checkpoints, {}
         agent.fit(self)
-        with writing(folder):
-            partial = Path(tempfile.mkdtemp(dir=folder.parent))
-            try:
-                agent.save(partial)
-                shutil.copymode(folder.parent, partial)
-                partial.rename(folder)
-            finally:
-                shutil.rmtree(partial, ignore_errors=True)
+        fitted = plain_player(player.label, agent, self._problem, self._settings, player.agent_id)
+        write_model(fitted, self.instances, folder, self._curve)
+        shutil.rmtree(checkpoints, ignore_errors=True)
+
+
+def require_unseen(instances: Sequence[Instance], trained_on: Iterable[str], advice: str) -> None:
+    digests = set(trained_on)
+    if shared := [instance.label for instance in instances if instance.digest in digests]:
+        raise InputError(
+            f"{len(shared)} of the evaluated instances, such as {shared[0]}, are training instances {advice}."
+        )
+
+
+def train_model(
+    agent: Any,
+    env: Any,
+    output: str | os.PathLike[str],
+    *,
+    instances: Any = "train",
+    workers: int | None = None,
+    progress: bool | None = None,
+    **settings: Any,
+) -> Path:
+    """Fit an agent, even one that has a shipped model, and save it as the new model folder `output`.
+
+    If it is stopped, the same call goes on from its last checkpoint.
+    """
+    problem, folder, given = get_problem(env), new_folder(output), Settings().changed(**settings)
+    player = plain_player(label_of(agent), make_agent(agent), problem, given)
+    show = console().is_terminal if progress is None else progress
+    with Runner(workers) as runner:
+        trainer = Trainer(problem, given, instances, [], runner, show)
+        compile_members(problem, trainer.instances[0], player.settings.portfolio, show)
+        key = digest(player.identity, fingerprint(given.reward), [one.digest for one in trainer.instances])
+        trainer.fit(player, folder, folder.with_name(f"{folder.name}.{key[:8]}.checkpoints"))
+    return folder

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from lkgym.agents.saved import card_of, load_model, needs_fit, shipped_model
 from lkgym.core.agent import Agent
 from lkgym.core.clock import TICKS, timer
 from lkgym.core.episode import Episode
@@ -35,10 +36,27 @@ class Player:
     settings: Settings
     agent_id: str
     identity: str
+    caveat: str = ""  # how the members differ from those that its model was trained with
 
 
 def make_player(label: str, agent: Agent, problem: Problem, settings: Settings, agent_id: str = "") -> Player:
-    """`settings` are the user's, before defaults. The agent's own requests come first."""
+    """A learner gets the model that is shipped for this portfolio, if any. A model must suit the members."""
+    player = plain_player(label, agent, problem, settings, agent_id)
+    portfolio, home = player.settings.portfolio, getattr(agent, "shipped", None) if needs_fit(agent) else None
+    if home and (folder := shipped_model(home, problem.name, portfolio, player.settings.budget)):
+        agent = copy.deepcopy(agent)
+        load_model(agent, folder, player.agent_id)
+        player = plain_player(label, agent, problem, settings)
+    if card := card_of(agent):
+        card.require_usable(label, problem.name, portfolio)
+        player = replace(player, caveat=card.caveat(revision(problem), portfolio))
+    return player
+
+
+def plain_player(
+    label: str, agent: Agent, problem: Problem, settings: Settings, agent_id: str = ""
+) -> Player:
+    """The agent as it is. `settings` are the user's, before defaults, and its own requests come first."""
     slices = getattr(agent, "slices", None)
     if slices is None:
         slices = getattr(agent, "usual_slices", None) if settings.slices is None else settings.slices

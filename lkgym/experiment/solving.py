@@ -2,6 +2,7 @@
 
 import signal
 import threading
+import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from lkgym.agents.catalog import label_of, make_agent
+from lkgym.agents.saved import needs_fit
 from lkgym.core.clock import TICKS, wall_ticks
 from lkgym.core.episode import Episode
 from lkgym.core.errors import InputError, LkgymError, require_integer
@@ -78,6 +80,14 @@ class Search:
         self.player: Player = make_player(
             label, make_agent(spec), self.problem, settings.changed(portfolio=portfolio), label
         )
+        if needs_fit(self.player.agent):
+            raise InputError(
+                f"The agent {label!r} has no model for this portfolio. Train one with `python -m lkgym.train "
+                f"agent={label} problem={self.problem.name} portfolio=... output=FOLDER`, and give FOLDER as "
+                "the agent."
+            )
+        if self.player.caveat:
+            warnings.warn(f"The model {label!r} was {self.player.caveat}.", stacklevel=3)
         self._episodes: dict[int, Episode] = {}
         self._shared: tuple[Cost, np.ndarray] | None = None
         self._lock = threading.Lock()

@@ -32,6 +32,9 @@ class AgentEntry:
     slices: int
     sharing: str
     member: str | None = None  # for a single member's run, its name
+    model: str | None = None  # the folder of the model that this run fitted, seen from the run's
+    caveat: str = ""  # how the members differ from those that its model was trained with
+    curve: dict[str, Any] = field(default_factory=dict)  # as on its model's card
 
 
 @dataclass

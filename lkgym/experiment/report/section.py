@@ -56,9 +56,11 @@ class Section:
         """What sets one row of the ranking apart."""
         if agent not in self.episodes.contestants:
             return ["oracle"]
-        own = self.episodes.contestants[agent].own_settings()
+        contestant = self.episodes.contestants[agent]
+        own, caveat = contestant.own_settings(), printable(contestant.entry.caveat)
         flags = {
             own: own,
+            caveat: caveat,
             "not repeatable": agent in self._unrepeatable,
             "over budget": agent in self._overruns,
         }

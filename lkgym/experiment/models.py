@@ -1,0 +1,78 @@
+"""Writing a model folder."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from lkgym.agents.catalog import make_agent, recipe_of
+from lkgym.agents.saved import CARD, Card, Curve, card_text, class_name
+from lkgym.core.agent import Learner
+from lkgym.core.errors import InputError
+from lkgym.core.instance import Instance
+from lkgym.core.registry import get_problem
+from lkgym.env.observation import observation_names
+from lkgym.env.settings import Settings
+from lkgym.experiment.playing import Player, plain_player, revision
+from lkgym.experiment.store import writing
+from lkgym.instances.catalog import resolve
+
+
+def save_model(
+    agent: Any, env: Any, output: str | os.PathLike[str], *, instances: Any = "train", **settings: Any
+) -> Path:
+    """Save a fitted learner as the new model folder `output`. The rest says what it was trained on."""
+    problem, agent, folder = get_problem(env), make_agent(agent), new_folder(output)
+    label = recipe_of(agent).get("name", type(agent).__name__)
+    player = plain_player(label, agent, problem, Settings().changed(**settings), label)
+    write_model(player, resolve(instances, problem), folder, {})
+    return folder
+
+
+def new_folder(output: str | os.PathLike[str]) -> Path:
+    folder = Path(output).expanduser()
+    with writing(folder):
+        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+            raise InputError(f"{folder} already holds something. Choose another folder for the model.")
+        folder.parent.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def require_learner(agent: Any, label: str) -> Any:
+    if not isinstance(agent, Learner):
+        raise InputError(f"To be trained, the agent {label!r} needs fit(), save(folder) and load(folder).")
+    return agent
+
+
+def write_model(player: Player, instances: Sequence[Instance], folder: Path, curve: Curve) -> None:
+    """The folder appears whole or not at all."""
+    agent, settings = require_learner(player.agent, player.label), player.settings
+    card = Card(
+        label=player.label,
+        agent_class=class_name(agent),
+        agent=recipe_of(agent),
+        problem=player.problem.name,
+        revision=revision(player.problem),
+        portfolio_digest=settings.portfolio.digest,
+        members=list(settings.portfolio.names),
+        observation=list(observation_names(settings.portfolio.names)),
+        action=settings.action,
+        slices=settings.slices,
+        sharing=settings.sharing,
+        budget=settings.budget,
+        instances=[instance.digest for instance in instances],
+        curve=curve,
+    )
+    with writing(folder):
+        partial = Path(tempfile.mkdtemp(prefix=".", dir=folder.parent))
+        try:
+            agent.save(partial)
+            if (partial / CARD).exists():
+                raise InputError(f"The agent {player.label!r} saved a {CARD}, a name that lkgym needs.")
+            (partial / CARD).write_text(card_text(card), encoding="utf-8")
+            shutil.copymode(folder.parent, partial)
+            partial.rename(folder)
+        finally:
+            shutil.rmtree(partial, ignore_errors=True)
