@@ -33,6 +33,11 @@ from lkgym.experiment.store import writing
 from lkgym.instances.catalog import resolve
 
 
+def require_apart(instances: Sequence[Instance], held_out: Sequence[Instance]) -> None:
+    digests = {instance.digest for instance in instances}
+    require_unseen(held_out, digests, "too. Choose other instances or other train_instances")
+
+
 class Trainer:
     """The `Training` that `fit` gets. Agents that ask for the same episodes share them."""
 
@@ -59,8 +64,7 @@ class Trainer:
     @cached_property
     def instances(self) -> list[Instance]:
         instances = resolve(self._spec, self._problem)
-        digests = {instance.digest for instance in instances}
-        require_unseen(self._held_out, digests, "too. Choose other instances or other train_instances")
+        require_apart(instances, self._held_out)
         return instances
 
     @property

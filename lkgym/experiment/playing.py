@@ -90,6 +90,9 @@ class Task:
     def key(self) -> str:
         return digest(self.player.identity, self.instance.digest, self.seed)
 
+    def episode(self, steps: list[Step] | None = None) -> Episode:
+        return play(self.player, make_env(self.player, self.instance), self.seed, steps=steps)
+
     def blank_record(self, error: str | None = None) -> Record:
         return Record(
             self.key, self.player.label, self.instance.label, self.instance.digest, self.seed, error
@@ -148,7 +151,7 @@ def run_task(task: Task, audits: list[Callable[[], None]] | None = None) -> Reco
     mark = time.process_time()
     steps: list[Step] | None = [] if task.audit or task.observed else None
     try:
-        episode = play(task.player, make_env(task.player, task.instance), task.seed, steps=steps)
+        episode = task.episode(steps)
     except LkgymError as error:
         return task.blank_record(str(error))
     except (Exception, SystemExit) as error:
