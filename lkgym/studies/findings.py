@@ -10,6 +10,7 @@ from rich.text import Text
 from lkgym.experiment.report.cells import Cell, Table
 from lkgym.experiment.report.figures import Plot
 
+_SHORT_NAME = 16  # such a first column is never folded
 _LOOKS = {"best": "bold", "oracle": "italic", "published": "dim"}
 
 
@@ -38,9 +39,13 @@ class Findings:
 
 def _for_terminal(table: Table) -> grid.Table:
     shown = grid.Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
-    for cell in table.header:
+    names = max((len(row[0].text) for row in table.rows), default=0)
+    for place, cell in enumerate(table.header):
         shown.add_column(
-            Text(cell.text), justify="left" if "text" in cell.style.split() else "right", overflow="fold"
+            Text(cell.text),
+            justify="left" if "text" in cell.style.split() else "right",
+            overflow="fold",
+            no_wrap=place == 0 and names <= _SHORT_NAME,
         )
     for row in table.rows:
         shown.add_row(*map(_text, row))

@@ -12,14 +12,18 @@ from typing import TYPE_CHECKING, Any
 from filelock import FileLock
 
 from lkgym import studies
+from lkgym.agents.catalog import ALL_SINGLES
 from lkgym.core.errors import InputError, require_choice
 from lkgym.core.hashing import digest
+from lkgym.core.registry import get_problem
 from lkgym.core.textfile import reading
 from lkgym.experiment import store
 from lkgym.experiment.display import console
 from lkgym.experiment.evaluation import Destination, Experiment, run_experiment
+from lkgym.experiment.fitting import require_apart
 from lkgym.experiment.keys import experiment_of
 from lkgym.experiment.run_folder import claimed
+from lkgym.instances.catalog import resolve
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -47,6 +51,14 @@ class StudyJob:
         """Run the stage `name`, and return this shard's episodes."""
         console(self.show).print(f"Stage: {name}")
         return run_experiment(self.experiment(agents, **changes), self.stage(name), self.show)
+
+    def require_control(self) -> None:
+        """Refuse a portfolio with nothing to choose from, and training instances among the evaluated ones."""
+        experiment = self.experiment(None)
+        problem = get_problem(experiment.problem)
+        if len(experiment.settings.resolved(problem).portfolio.members) < 2:
+            raise InputError("The portfolio has one member, so control has nothing to choose.")
+        require_apart(resolve(experiment.train_instances, problem), resolve(experiment.instances, problem))
 
     @contextmanager
     def once(self, name: str) -> Iterator[Destination]:
@@ -92,6 +104,14 @@ def run_study(config: dict[str, Any], destination: Destination, show: bool = Fal
             if not before and not store.find_runs(folder):
                 (folder / STUDY).unlink()
             raise
+
+
+def listed(agents: Any) -> list[Any]:
+    """The value of `agents=` as a list, to join to a study's own agents, among which are the singles."""
+    if isinstance(agents, Mapping) and "_target_" not in agents and not isinstance(agents.get("name"), str):
+        specs = {label: {"name": spec} if isinstance(spec, str) else spec for label, spec in agents.items()}
+        return [{**spec, "label": label} for label, spec in specs.items()]
+    return [spec for spec in (agents if isinstance(agents, list) else [agents]) if spec != ALL_SINGLES]
 
 
 def study_module(config: Mapping[str, Any]) -> Any:

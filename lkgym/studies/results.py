@@ -10,6 +10,8 @@ from lkgym.core.record import Record
 from lkgym.experiment import store
 from lkgym.experiment.report.collecting import comparable_runs
 from lkgym.experiment.report.section import Section
+from lkgym.experiment.statistics.cautions import some
+from lkgym.experiment.statistics.comparison import Comparison
 from lkgym.studies.job import STUDY, identity, read_study, shared_folder
 
 
@@ -37,6 +39,25 @@ class Results:
         """The finished episodes with their traces, one at a time. Copied shards may repeat some."""
         for folder in self.folders(stage):
             yield from (record for record in store.read_episodes(folder) if record.error is None)
+
+    def gaps(self, *sections: Section) -> list[str]:
+        """Notes on the shards and episodes that a report lacks."""
+        notes = [section.tally() for section in sections if section.episodes.gaps]
+        present = {read_study(folder)["config"]["shard"] for folder in self.shards}
+        if absent := [str(shard) for shard in range(self.config["shards"]) if shard not in present]:
+            notes.append(f"These shards are not here: {some(absent)}.")
+        return notes
+
+
+def ranked(section: Section) -> Comparison:
+    """The section's comparison, which every agent of its plan must be part of."""
+    comparison = section.comparison
+    if comparison is None or len(comparison.pairing.agents) < len(section.episodes.contestants):
+        raise InputError(
+            f"No instance and seed of {next(iter(section.runs))} was finished by every agent. "
+            f"{section.tally()} Go on with resume=, or join all the shards."
+        )
+    return comparison
 
 
 def find_studies(folders: list[Path]) -> list[Results]:

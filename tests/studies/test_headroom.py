@@ -1,0 +1,103 @@
+import pytest
+
+from lkgym.core.errors import InputError
+from lkgym.experiment.store import read_episodes
+from lkgym.studies import headroom
+from lkgym.studies.headroom.stages import AHEAD, LABEL, TEST
+
+TOY = {"problem": "tests.toys.Descent", "budget": 1.0, "seeds": 1, "slices": 8, "agents": ["simple_random"]}
+
+
+def members(*names, **speeds):
+    own = {name.lower(): {"_target_": f"tests.studies.members.{name}"} for name in names}
+    return own | {name: {"_target_": "tests.toys.walker", "speed": speed} for name, speed in speeds.items()}
+
+
+def costs(results):
+    return results.section(TEST, AHEAD).episodes.table.pivot(index=["instance", "seed"], columns="agent")[
+        "cost"
+    ]
+
+
+def test_the_look_ahead_waits_for_a_member_that_pays_late(study):
+    results = study("headroom", **TOY | {"portfolio": members("early", "Late", slow=32), "agents": []})
+    first = costs(results).loc["test0", 0]
+    # After a quarter of `early`, `slow` is ahead for two phases, but ends on 876.
+    assert first.to_dict() == {"single:early": 900, "single:late": 940, "single:slow": 968, LABEL: 840}
+    assert next(results.records(AHEAD)).slice_member == [0] * 2 + [1] * 6
+
+    findings = headroom.report(results)
+    rows = findings.tables[0].exact.set_index("role")
+    assert rows.agent["baseline"] == "single:early" and rows.gain["oracle"] == 0
+    assert rows.gain["upper"] == pytest.approx(60 / 841, rel=1e-3) and rows.share_removed["upper"] == 1
+    assert "not a fair agent" in findings.notes[0] and "lucky" in findings.notes[0]
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"portfolio": "paper", "instances": "tiny", "train_instances": ["ta71"], "budget": 0.003, "seeds": 2},
+        TOY | {"portfolio": members("timed", "early"), "budget": 0.05},
+        TOY | {"portfolio": members("early", "Late"), "clock": "cpu", "sharing": "none"},
+    ],
+    ids=["kernels", "no work counted", "real clock"],
+)
+def test_the_look_ahead_is_never_worse_than_any_agent(study, keys):
+    table = costs(study("headroom", **keys | {"agents": ["simple_random", "nl_double"]}))
+    assert table.notna().all().all() and (table[LABEL] <= table.drop(columns=LABEL).min(axis=1)).all()
+
+
+def test_the_baseline_is_chosen_in_training(study):
+    findings = headroom.report(study("headroom", **TOY | {"portfolio": members("early", "specialist")}))
+    assert "in training is single:specialist" in findings.verdicts[1]
+    assert findings.tables[0].exact.set_index("agent").gain["single:early"] > 0.1
+
+
+def test_the_verdict_says_whether_control_gains(study):
+    results = study(
+        "headroom", **TOY | {"portfolio": members("early", steady=120), "agents": ["round_robin"]}
+    )
+    findings = headroom.report(results)
+    assert (
+        "Control gains" in findings.verdicts[0]
+        and "round_robin. That is not significant" in findings.verdicts[0]
+    )
+
+    results = study("headroom", "flat", **TOY | {"portfolio": members(fast=80, slow=8)})
+    verdicts = headroom.report(results).verdicts
+    assert verdicts[0].startswith("No fair controller") and "gains nothing" in verdicts[-1]
+
+
+def test_a_member_that_cannot_be_copied_gets_a_note(study):
+    findings = headroom.report(study("headroom", **TOY | {"portfolio": members("Locked", slow=8)}))
+    assert findings.notes[0].startswith("There is no look-ahead. The state of the member 'locked' cannot be")
+    assert set(findings.tables[0].exact.role) == {"baseline", "member", "control", "oracle"}
+
+
+def test_resuming_adds_only_what_is_missing_and_a_refusal_changes_nothing(study, tmp_path):
+    keys = TOY | {"portfolio": members("early", "Late")}
+    study("headroom", **keys)
+    with pytest.raises(InputError, match="already holds results"):
+        study("headroom", **keys)
+    with pytest.raises(InputError, match="the budget"):
+        study("headroom", resume=True, **keys | {"budget": 2.0})
+    assert '"budget": 1.0' in (tmp_path / "run" / "study.json").read_text()
+    before = list(read_episodes(tmp_path / "run" / AHEAD))
+    study("headroom", resume=True, **keys | {"seeds": 2})
+    after = list(read_episodes(tmp_path / "run" / AHEAD))
+    assert after[:3] == before and [record.seed for record in after[3:]] == [1] * 3
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"portfolio": members("early")}, "one member"),
+        ({"instances": "train"}, "training instances"),
+        ({"study": {"phases": 1}}, "study.phases"),
+        ({"study": {"name": "job"}}, "Unknown study"),
+    ],
+)
+def test_bad_keys_are_refused_and_leave_the_folder_free(study, tmp_path, keys, message):
+    with pytest.raises(InputError, match=message):
+        study("headroom", **TOY | {"portfolio": members("early", "Late")} | keys)
+    assert not (tmp_path / "run" / "study.json").exists()
