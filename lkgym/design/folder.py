@@ -28,8 +28,8 @@ AGENT = {"name": "learning_automata", "slices": 1000}  # its rates learn nothing
 
 
 @contextmanager
-def opened(destination: Destination, plan: Mapping[str, Any]) -> Iterator[None]:
-    """Be the one writer of a new design, or of an old one with the same plan."""
+def opened(destination: Destination, plan: Mapping[str, Any], script: Mapping[str, Any]) -> Iterator[None]:
+    """Be the one writer of a new design, or of an old one with the same plan. `script` is for replaying."""
     folder = destination.folder
     with claimed(folder, resume=False, launch=""):
         if (folder / PLAN).exists():
@@ -51,6 +51,7 @@ def opened(destination: Destination, plan: Mapping[str, Any]) -> Iterator[None]:
             "version": FORMAT_VERSION,
             "launch": destination.launch,
             "plan": plan,
+            "script": script,
             "versions": versions(),
         }
         for name, text in {PLAN: json.dumps(document, indent=1), **destination.files}.items():

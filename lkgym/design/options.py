@@ -1,9 +1,10 @@
 """The options of a design. Python and the command line both take their defaults from here."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from lkgym.core.errors import InputError, require_choice, require_integer, require_number
+from lkgym.core.errors import InputError, require_choice, require_integer, require_number, unknown
 from lkgym.core.parameters import Space
 from lkgym.core.portfolio import SHARING
 from lkgym.design.lab import RESPONSES
@@ -26,32 +27,52 @@ class Options:
     parameters: Any = None  # by name: a value to hold, or a list of two bounds or of choices
     instances: Any = "train"
     method: Any = "contour"
+    comparators: Any = ()  # tuners to run after the method, in the same design
     trials: Any = None  # the tuning budget: 480, or as many as the screening calls for
     budget: Any = Settings.budget  # seconds a trial
+    growth: Any = None  # more seconds for each entry of an instance's solution
     clock: Any = Settings.clock
     replicates: Any = 8
     significance: Any = 0.05
     response: Any = "deviation"
     width: Any = 0.4  # of a promising range, as a share of the initial one
     size: Any = 5  # members from the contour plot, and runs for the ParamILS portfolio
+    run_trials: Any = None  # for each of those runs; otherwise they share `trials`
     steps: Any = None  # values a parameter in the constant-step grid
     ranges: Any = "doe"  # what ParamILS and RCS search: "doe" or "initial"
     sharing: Any = "current"
     seed: Any = 0
     workers: Any = None  # all cores
 
+    def changed(self, changes: Mapping[str, Any]) -> "Options":
+        known = [field.name for field in fields(self)]
+        for name in changes:
+            if name not in known:
+                raise unknown("option", name, known)
+        return replace(self, **changes)
+
     def resolved(self, space: Space) -> "Options":
         """These options, checked, with the number of trials settled."""
         require_choice("method", self.method, BUILDERS + TUNERS)
+        if not isinstance(self.comparators, list | tuple):
+            raise InputError(f"comparators must be a list, such as [paramils,rcs], not {self.comparators!r}.")
+        comparators = [require_choice("comparator", name, TUNERS) for name in self.comparators]
         require_choice("response", self.response, RESPONSES)
         require_choice("choice of ranges", self.ranges, ("doe", "initial"))
         require_choice("sharing mode", self.sharing, SHARING)
-        require_number("significance", self.significance, 1e-9, 0.5)
-        require_number("width", self.width, 0.05, 1)
-        require_integer("size", self.size, 1, 100)
-        require_integer("seed", self.seed, 0, MAX_SEED)
-        if self.steps is not None:
-            require_integer("steps", self.steps, 2, 100)
+        plain: dict[str, Any] = {  # NumPy's numbers pass the checks, but cannot be written to the plan
+            "budget": require_number("The budget in seconds", self.budget, 1e-6, 1e6),
+            "significance": require_number("significance", self.significance, 1e-9, 0.5),
+            "width": require_number("width", self.width, 0.05, 1),
+            "size": require_integer("size", self.size, 1, 100),
+            "seed": require_integer("seed", self.seed, 0, MAX_SEED),
+            "comparators": [name for name in TUNERS if name in comparators and name != self.method],
+        }
+        if self.growth is not None:
+            plain["growth"] = require_number("growth", self.growth, 0, 1e3)
+        for name, low, high in ("steps", 2, 100), ("run_trials", 2, MAX_TRIALS):
+            if (value := getattr(self, name)) is not None:
+                plain[name] = require_integer(name, value, low, high)
         replicates = require_integer("replicates", self.replicates, 2, MAX_REPLICATES)
         corners = grid_size(space, 2) if self.screens else 0
         if corners > MAX_CORNERS or corners * replicates > MAX_SCREENING:
@@ -67,7 +88,15 @@ class Options:
                 f"trials={trials} is too few: with {replicates} replicates this design needs {least}. "
                 "Allow more trials, use fewer replicates, or hold some parameters with `parameters`."
             )
-        return replace(self, trials=trials)
+        return replace(self, trials=int(trials), replicates=replicates, **plain)
+
+    def trials_of(self, tuner: str) -> int:
+        return (
+            self.size * self.run_trials if tuner == "paramils_portfolio" and self.run_trials else self.trials
+        )
+
+    def describe_budget(self) -> str:
+        return f"{self.budget:g} s" + (f" + {self.growth:g} s × n" if self.growth else "")
 
     @property
     def screens(self) -> bool:

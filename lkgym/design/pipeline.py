@@ -2,11 +2,11 @@
 
 import os
 from contextlib import ExitStack
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lkgym.core.errors import InputError, unknown
+from lkgym.core.errors import InputError
 from lkgym.core.hashing import digest
 from lkgym.core.instance import Instance
 from lkgym.core.problem import Problem
@@ -14,11 +14,12 @@ from lkgym.core.registry import get_problem
 from lkgym.design import folder as files
 from lkgym.design.lab import Lab
 from lkgym.design.options import Options
+from lkgym.design.replay import script_of
 from lkgym.design.report import design_report
 from lkgym.design.space import defaults, describe_range
-from lkgym.design.study import Study, conduct, plan
+from lkgym.design.study import Study, conduct, plan, searched
 from lkgym.design.target import Target, find_target, training_instances
-from lkgym.design.trials import Episodes, trial_player
+from lkgym.design.trials import REAL_TIME, Episodes, trial_player
 from lkgym.experiment.display import compile_members, console
 from lkgym.experiment.evaluation import Destination, Experiment
 from lkgym.experiment.playing import Player, revision
@@ -26,7 +27,7 @@ from lkgym.experiment.runner import Runner
 from lkgym.experiment.store import replace_file
 
 # The options that choose DOE's trials. The others may change when a design is resumed.
-_PLANNED = ("budget", "clock", "replicates", "significance", "response", "width", "seed", "trials")
+_PLANNED = ("budget", "growth", "clock", "replicates", "significance", "response", "width", "seed", "trials")
 
 
 @dataclass(frozen=True)
@@ -58,18 +59,15 @@ def design_portfolio(
     and `seed`. `output` names a new folder for the trials, `portfolio.yaml` and the report, and `resume`
     an old one. Without either, nothing is written.
     """
-    known = [field.name for field in fields(Options)]
-    for name in options:
-        if name not in known:
-            raise unknown("option", name, known)
+    chosen = Options().changed(options)
     if output is not None and resume is not None:
         raise InputError("Give output= for a new design or resume= for an old one, not both.")
+    folder = Path(resume or output or "").expanduser()
     if resume is not None:
-        files.read_plan(Path(resume))
-    folder = resume or output
-    destination = Destination(Path(folder), resume is not None) if folder else None
+        files.read_plan(folder)
+    destination = Destination(folder, resume is not None) if resume or output else None
     show = console().is_terminal if progress is None else progress
-    return run_design(problem, Options(**options), destination, show)
+    return run_design(problem, chosen, destination, show)
 
 
 def run_design(spec: Any, options: Options, destination: Destination | None, show: bool) -> Design:
@@ -82,19 +80,18 @@ def run_design(spec: Any, options: Options, destination: Destination | None, sho
     with ExitStack() as stack:
         runner = stack.enter_context(Runner(options.workers))
         if destination:
-            stack.enter_context(files.opened(destination, _plan(player, target, instances, options)))
+            script = script_of(target, len(instances), options)
+            stack.enter_context(files.opened(destination, _plan(player, target, instances, options), script))
         episodes = Episodes(problem, target, instances, options, runner, folder and folder / files.TRIALS)
         lab = Lab(episodes, options.response, show)
         lab.say(f"Designing for {target.name} on {len(instances)} training instances.")
-        lab.say(f"{plan(target.space, options)} of {options.budget:g} s.")
+        lab.say(f"{plan(target.space, options)} of {options.describe_budget()}.")
         if episodes.stored:
             lab.say(f"{episodes.stored} trials are stored, and will not run again.")
         compile_members(problem, instances[0], player.settings.portfolio, show)
         study = conduct(lab, target.space, options)
         if not episodes.repeatable:
-            study.notes.append(
-                "The trials were charged real time, so the same seed may give another portfolio."
-            )
+            study.notes.append(REAL_TIME)
         # In memory a user's solver stands for itself, since one from a notebook has no importable name.
         entry = target.entry if "solver" in target.entry else {"solver": target.solver}
         portfolios = {
@@ -125,8 +122,8 @@ def _write(
     for method, members in study.members.items():
         comments = [
             f"Designed with method={method} and seed={options.seed}, from {sum(study.trials.values())} "
-            f"trials of {options.budget:g} s on training instances. The ranges:",
-            *(f"  {name}: {describe_range(kind)}" for name, kind in study.ranges.items()),
+            f"trials of {options.describe_budget()} on training instances. The ranges:",
+            *(f"  {name}: {describe_range(kind)}" for name, kind in searched(study, options, method).items()),
         ]
         document = files.portfolio_document(problem.name, options.sharing, method, target.entry, members)
         texts[method] = files.portfolio_text(document, comments)

@@ -3,12 +3,39 @@
 from pathlib import Path
 from typing import Any
 
+from lkgym.core.errors import InputError
+from lkgym.core.textfile import reading
+from lkgym.design.folder import PORTFOLIOS, REPORT
 from lkgym.design.lab import UNITS
 from lkgym.design.options import Options
 from lkgym.design.regression import CONSTANT
+from lkgym.design.replay import replay, unfinished
 from lkgym.design.space import describe, describe_range, ordered
 from lkgym.design.study import Study
+from lkgym.experiment.report.destination import is_our_page
 from lkgym.experiment.report.page import figure_style, render, to_svg
+from lkgym.experiment.store import replace_file, writing
+
+GENERATOR = "lkgym design"  # in the head of the page
+
+
+def rewrite_report(folder: Path, output: Path | None = None) -> Path:
+    """Write a stored design's page again, into its own folder or into `output`."""
+    path = (output or folder).expanduser() / REPORT
+    with reading(path):
+        if path.exists() and not is_our_page(path, GENERATOR):
+            raise InputError("It is in the way, and is not a design's report. Choose another output folder.")
+    found = replay(folder)
+    file = folder / PORTFOLIOS / f"{found.options.method}.yaml"
+    if not file.exists():
+        raise unfinished(folder)
+    with reading(file):
+        portfolio = file.read_text(encoding="utf-8", errors="replace")
+    page = design_report(found.problem, found.solver, found.instances, found.options, found.study, portfolio)
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+    replace_file(path, page)
+    return path
 
 
 def design_report(
@@ -20,6 +47,7 @@ def design_report(
         "design.html.jinja",
         Path(__file__).with_name("templates"),
         title=f"Portfolio design for {solver} on {problem}",
+        generator=GENERATOR,
         instances=instances,
         options=options,
         study=study,
@@ -33,13 +61,17 @@ def design_report(
     )
 
 
+def axes_of(study: Study) -> list[str]:
+    """The parameters that have a range to plot, the largest effect first."""
+    effects = study.screening.fit.terms if study.screening else {}
+    return sorted(ordered(study.ranges), key=lambda name: -effects[name].f if effects else 0)
+
+
 def draw(study: Study, unit: str) -> dict[str, Any]:
     """The figures that this study has data for, by name."""
     from lkgym.design import figures
 
-    effects = study.screening.fit.terms if study.screening else {}
-    names = sorted(ordered(study.ranges), key=lambda name: -effects[name].f if effects else 0)
-    drawn = {}
+    names, drawn = axes_of(study), {}
     if study.exploration and study.exploration.rounds:
         drawn["descent"] = figures.descent_figure(study.space, study.exploration, names, unit)
     if study.sample and study.contour and names:

@@ -22,7 +22,7 @@ class Study:
     """All that was found. A phase that did not run is None."""
 
     space: Space  # the initial ranges
-    ranges: Space  # those that the members come from
+    ranges: Space  # the promising ones, or else the initial ones
     members: dict[str, list[Configuration]] = field(default_factory=dict)  # by method
     trials: dict[str, int] = field(default_factory=dict)  # by phase
     notes: list[str] = field(default_factory=list)
@@ -35,16 +35,18 @@ class Study:
 
 def plan(space: Space, options: Options) -> str:
     """How many trials it will take."""
-    corners, trials = grid_size(space, 2), options.trials
+    corners, trials = grid_size(space, 2), options.trials_of(options.method)
+    others = sum(map(options.trials_of, options.comparators))
+    rest = f", and the comparators get {others} trials" if others else ""
     screening = (
         f"Screening {len(varying(space))} parameters takes {corners * options.replicates} trials: "
         f"{corners} corners × {options.replicates} replicates."
     )
     if options.method in BUILDERS:
-        return f"{screening} With exploration and sampling it is at most {trials} trials"
+        return f"{screening} With exploration and sampling it is at most {trials} trials{rest}"
     if options.screens:
-        return f"{screening} Exploration follows, and then the tuner gets {trials} trials"
-    return f"The tuner gets {trials} trials"
+        return f"{screening} Exploration follows, and then the tuner gets {trials} trials{rest}"
+    return f"The tuner gets {trials} trials{rest}"
 
 
 def conduct(lab: Lab, space: Space, options: Options) -> Study:
@@ -54,12 +56,20 @@ def conduct(lab: Lab, space: Space, options: Options) -> Study:
         _narrow(lab, study, options)
     if study.screening and study.screening.flat:
         methods = BUILDERS if options.method in BUILDERS else [options.method]
-        study.members = {method: [defaults(space)] for method in methods}
-    elif options.method in BUILDERS:
+        study.members = {method: [defaults(space)] for method in (*methods, *options.comparators)}
+        return study
+    if options.method in BUILDERS:
         _build(lab, study, options)
     else:
-        _tune(lab, study, options)
+        _tune(lab, study, options, options.method)
+    for tuner in options.comparators:
+        _tune(lab, study, options, tuner)
     return study
+
+
+def searched(study: Study, options: Options, method: str) -> Space:
+    """The ranges that a method's members come from."""
+    return study.ranges if method in BUILDERS or options.ranges == "doe" else study.space
 
 
 def _stream(options: Options, name: str) -> np.random.Generator:
@@ -134,16 +144,15 @@ def _build(lab: Lab, study: Study, options: Options) -> None:
         study.notes.append("Too few of the sampled configurations perform differently to form two clusters.")
 
 
-def _tune(lab: Lab, study: Study, options: Options) -> None:
-    rng = _stream(options, options.method)
-    if options.method == "rcs":
-        found = [convex_search(lab, study.ranges, options.trials, options.replicates, rng)]
+def _tune(lab: Lab, study: Study, options: Options, tuner: str) -> None:
+    rng, ranges, trials = _stream(options, tuner), searched(study, options, tuner), options.trials_of(tuner)
+    if tuner == "rcs":
+        found = [convex_search(lab, ranges, trials, options.replicates, rng)]
     else:
-        runs = options.size if options.method == "paramils_portfolio" else 1
-        found = param_ils(lab, study.ranges, options.trials, rng, runs)
-    _count(lab, study, "tuning")
-    members = study.members[options.method] = distinct(found)
+        found = param_ils(lab, ranges, trials, rng, options.size if tuner == "paramils_portfolio" else 1)
+    _count(lab, study, "tuning" if tuner == options.method else tuner)
+    members = study.members[tuner] = distinct(found)
     if len(members) < len(found):
         study.notes.append(
-            f"Some of the {len(found)} runs ended on identical configurations, which count once."
+            f"Some of the {len(found)} ParamILS runs ended on identical configurations, which count once."
         )

@@ -13,9 +13,12 @@ from lkgym.core.parameters import Categorical, Parameter, Real, Space
 from lkgym.core.portfolio import Recipe, named_solver
 from lkgym.core.portfolio_file import load_portfolio, portfolio_names
 from lkgym.core.problem import Problem
+from lkgym.design.regression import CONSTANT
 from lkgym.design.space import between, only, varying
 from lkgym.instances.catalog import resolve
 from lkgym.instances.names import Names
+
+_RESERVED = ("solver", "_target_", CONSTANT)  # keys of a portfolio's member, and a row of the effects table
 
 
 @dataclass(frozen=True)
@@ -90,6 +93,8 @@ def _initial_ranges(space: Space, parameters: Any) -> Space:
             raise unknown("parameter", name, space)
         ranges[name] = _narrowed(name, space[name], given if isinstance(given, list | tuple) else [given])
     for name, kind in ranges.items():
+        if name in _RESERVED:
+            raise InputError(f"A design has its own use for the name {name!r}. Rename that parameter.")
         if isinstance(kind, Categorical):
             if not all(type(choice) in (str, int, float, bool, type(None)) for choice in kind.choices):
                 raise InputError(

@@ -32,7 +32,7 @@ def save(folder: Path, page: str, exports: dict[str, Content]) -> Path:
         ours = _listed(beside)
         taken = [each for each in (folder, beside) if each.exists() and not each.is_dir()]
         taken += [beside / name for name in exports if name not in ours and (beside / name).exists()]
-        taken += [path] if path.exists() and not _is_our_page(path) else []
+        taken += [path] if path.exists() and not is_our_page(path) else []
     if taken:
         raise InputError(
             f"{taken[0]} is in the way, and is no part of a report. Choose another output folder."
@@ -51,9 +51,9 @@ def save(folder: Path, page: str, exports: dict[str, Content]) -> Path:
     return path
 
 
-def _is_our_page(path: Path) -> bool:
+def is_our_page(path: Path, generator: str = GENERATOR) -> bool:
     with path.open("rb") as file:
-        return f'<meta name="generator" content="{GENERATOR}">'.encode() in file.read(500)
+        return f'<meta name="generator" content="{generator}">'.encode() in file.read(500)
 
 
 def _listed(beside: Path) -> set[str]:

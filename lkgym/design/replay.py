@@ -1,0 +1,76 @@
+"""A stored design's findings, worked out again from its trials. No solver runs, and no code is loaded."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from lkgym.core.errors import InputError
+from lkgym.core.parameters import Categorical, Integer, Real, Space
+from lkgym.core.textfile import reading
+from lkgym.design.folder import PLAN, TRIALS, read_plan
+from lkgym.design.lab import Lab, Trial
+from lkgym.design.options import Options
+from lkgym.design.space import describe
+from lkgym.design.study import Study, conduct
+from lkgym.design.target import Target
+from lkgym.design.trials import REAL_TIME, block_seed
+from lkgym.experiment.store import read_episodes
+
+_KINDS: dict[str, Any] = {"integer": Integer, "real": Real, "categorical": Categorical}
+_UNSCRIPTED = ("solver", "parameters", "instances", "workers")
+
+
+@dataclass(frozen=True)
+class Replay:
+    problem: str
+    revision: str
+    solver: str
+    instances: int
+    options: Options
+    study: Study
+
+
+def script_of(target: Target, instances: int, options: Options) -> dict[str, Any]:
+    """What `replay` needs besides the trials, as plain data."""
+    space = {}
+    for name, kind in target.space.items():
+        label, base = next(pair for pair in _KINDS.items() if isinstance(kind, pair[1]))
+        space[name] = {"kind": label, **{field.name: getattr(kind, field.name) for field in fields(base)}}
+    kept = {name: value for name, value in vars(options).items() if name not in _UNSCRIPTED}
+    return {"instances": instances, "space": space, "options": kept}
+
+
+def replay(folder: Path) -> Replay:
+    document = read_plan(folder)
+    with reading(folder / PLAN):
+        try:
+            plan, script = document["plan"], document["script"]
+            space: Space = {name: _KINDS[one.pop("kind")](**one) for name, one in script["space"].items()}
+            options = Options().changed(script["options"]).resolved(space)
+            facts = plan["problem"], plan["solver revision"], plan["solver"][0], script["instances"]
+        except (KeyError, TypeError, AttributeError, IndexError):
+            raise InputError("It does not say all that a report needs. Resuming writes it anew.") from None
+
+    costs, repeatable = {}, True
+    for record in read_episodes(folder / TRIALS):
+        if record.cost is not None:
+            costs[record.agent, record.seed] = record.cost
+            repeatable &= record.repeatable
+
+    def stored(trials: Sequence[Trial]) -> Iterator[tuple[int, float]]:
+        for place, (configuration, block) in enumerate(trials):
+            if (cost := costs.get((describe(configuration), block_seed(options.seed, block)))) is None:
+                raise unfinished(folder)
+            yield place, cost
+
+    study = conduct(Lab(stored, options.response), space, options)
+    if not repeatable:
+        study.notes.append(REAL_TIME)
+    return Replay(*facts, options, study)
+
+
+def unfinished(folder: Path) -> InputError:
+    return InputError(
+        f"The design in {folder} is unfinished. Finish it with resume=, and it writes its report."
+    )

@@ -1,0 +1,90 @@
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import lkgym
+from lkgym import InputError
+from lkgym.commands.report import show_report
+from lkgym.design import pipeline, report
+from lkgym.design.replay import replay
+from lkgym.experiment.store import read_episodes
+from tests.design.synthetic import Digging
+
+FROZEN = Path(__file__).parents[1] / "stored" / "v1" / "design"
+SMALL = {"replicates": 2, "trials": 120, "workers": 1}
+
+
+@pytest.fixture(autouse=True)
+def no_figures(monkeypatch):
+    monkeypatch.setattr(report, "draw", lambda *_: {})
+    monkeypatch.setattr(pipeline, "design_report", lambda *_: "")
+
+
+@pytest.fixture
+def frozen(tmp_path):
+    return shutil.copytree(FROZEN, tmp_path / "design")
+
+
+def test_a_replay_finds_what_the_design_did(tmp_path):
+    options = {"comparators": ["rcs", "paramils_portfolio"], "run_trials": 10, "seed": np.int64(3)}
+    design = lkgym.design_portfolio(Digging, output=tmp_path, **SMALL, **options)
+    again = replay(tmp_path).study
+    assert (again.members, again.ranges) == (design.study.members, design.study.ranges)
+    assert list(again.members) == ["constant", "contour", "cluster", "rcs", "paramils_portfolio"]
+    assert (again.trials["rcs"], again.trials["paramils_portfolio"]) == (120, 50)
+    assert (tmp_path / "portfolios" / "rcs.yaml").exists()
+
+
+def test_budgets_grow_with_the_solution(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    lkgym.design_portfolio(
+        Digging, output="~/out", budget=1, growth=0.5, method="rcs", ranges="initial", **SMALL
+    )
+    assert {record.elapsed for record in read_episodes(tmp_path / "out" / "trials")} == {1.5}
+    with pytest.raises(InputError, match="Changed since it began: growth"):
+        lkgym.design_portfolio(Digging, resume="~/out", budget=1, **SMALL)
+
+
+def test_a_parameter_may_not_take_a_reserved_name():
+    def clashing(instance, solution, seconds, rng, solver):
+        return solution
+
+    clashing.space = {"solver": lkgym.Real(0, 1, 0)}
+    with pytest.raises(InputError, match="own use for the name 'solver'"):
+        lkgym.design_portfolio(Digging, solver=clashing)
+
+
+def test_the_report_command_reads_a_design_of_format_version_1(frozen, tmp_path, capsys):
+    show_report([tmp_path])
+    page = (frozen / "report.html").read_text(encoding="utf-8")
+    assert str(frozen / "report.html") in capsys.readouterr().out
+    assert "Portfolio design for sa_ts on qap" in page and '<td class="text">5 to 7</td>' in page
+    assert [one["tabu_length"] for one in replay(frozen).study.members["constant"]] == [5, 6, 7]
+    show_report([frozen])  # its own page is not in the way
+    show_report([frozen], tmp_path / "elsewhere")
+    assert (tmp_path / "elsewhere" / "report.html").read_text(encoding="utf-8") == page
+
+
+def test_the_report_command_replaces_no_other_page(frozen, tmp_path):
+    (tmp_path / "report.html").write_text("mine")
+    with pytest.raises(InputError, match="in the way"):
+        show_report([frozen], tmp_path)
+    assert (tmp_path / "report.html").read_text() == "mine"
+    shutil.copytree(frozen, tmp_path / "second")
+    with pytest.raises(InputError, match="--output takes one design"):
+        show_report([tmp_path], tmp_path / "joined")
+
+
+def test_an_unfinished_or_spoiled_design_is_refused(frozen):
+    trials = frozen / "trials" / "episodes.jsonl"
+    trials.write_bytes(trials.read_bytes()[:-20])
+    with pytest.raises(InputError, match="is unfinished"):
+        show_report([frozen])
+    document = json.loads((frozen / "design.json").read_bytes())
+    document["script"]["space"]["alpha"]["kind"] = "os.system"
+    (frozen / "design.json").write_text(json.dumps(document))
+    with pytest.raises(InputError, match=r"design\.json.*does not say all"):
+        show_report([frozen])
