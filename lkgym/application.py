@@ -31,6 +31,7 @@ from lkgym.core.errors import InputError, LkgymError
 from lkgym.experiment.evaluation import Destination
 from lkgym.experiment.runner import available_cores
 from lkgym.experiment.store import find_runs, read_manifest, replace_file, writing
+from lkgym.studies.job import STUDY
 
 _LAUNCH = "LKGYM_LAUNCH"  # reaches every job of one command, also when Slurm runs it again
 _FAILURE = "error.txt"
@@ -189,7 +190,7 @@ def _remember_sweep() -> None:
 
 
 def _end_sweep(folder: Path, after_sweep: Callable[[Path], None] | None) -> None:
-    if after_sweep and find_runs(folder):
+    if after_sweep and (find_runs(folder) or any(folder.rglob(STUDY))):
         after_sweep(folder)
     if failures := [path.read_text(encoding="utf-8") for path in sorted(folder.rglob(_FAILURE))]:
         raise LkgymError("\n".join(failures))

@@ -1,0 +1,34 @@
+# @package _global_
+# Gunawan, Lau and Mısır (2016), section 5.1: portfolios of SA-TS on QAPLIB. See docs/gunawan.md.
+problem: qap
+portfolio: paper
+sharing: current
+slices: 1000
+seeds: 3
+budget: 0.005
+study:
+  name: gunawan
+  growth: 0.001 # more seconds for each facility
+  groups: [I, II, III]
+  splits:
+    I: {train: group1-train, test: group1-test}
+    II: {train: group2-train, test: group2-test}
+    III: {train: group3-train, test: group3-test}
+  design: {replicates: 8, trials: 480, run_trials: null, seed: 0} # options of python -m lkgym.doe
+scales:
+  smoke:
+    slices: 50
+    seeds: 2
+    budget: 0.001
+    study:
+      growth: 0.0001
+      groups: [III]
+      splits:
+        III: {train: tiny, test: [tai15a, tai25a]}
+      design: {replicates: 2, trials: 116}
+  full:
+    seeds: 10
+    budget: 0.5
+    study:
+      growth: 0.1
+      design: {replicates: 10, trials: 1000, run_trials: 1000}

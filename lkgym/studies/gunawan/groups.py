@@ -1,0 +1,85 @@
+"""What one group's design and contest have stored, ready to be compared."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from lkgym.core.errors import InputError
+from lkgym.core.record import Record
+from lkgym.design.replay import Replay, replay
+from lkgym.experiment.statistics.comparison import Comparison
+from lkgym.experiment.statistics.pairing import pair
+from lkgym.studies.gunawan.contest import read_contest
+from lkgym.studies.gunawan.methods import CONTROLS, WATCHED
+from lkgym.studies.results import Results
+
+_COLUMNS = ("agent", "instance", "digest", "seed", "cost", "mean_cost")
+
+
+@dataclass(frozen=True)
+class GroupResults:
+    name: str
+    design: Replay
+    paper_test: Comparison  # the paper's methods on the test instances
+    paper_all: Comparison  # and on all instances
+    test: Comparison  # with the controls too
+    missing: int  # planned episodes without a result
+    favourite_shares: list[float]  # of each test episode of the watched method
+    watched: Record  # its first episode on the largest test instance
+    watched_size: int
+
+
+def read_group(results: Results, name: str, methods: Sequence[str]) -> GroupResults:
+    design, stage = replay(results.folders(f"design-{name}")[0]), f"contest-{name}"
+    contest, *others = map(read_contest, results.folders(stage))
+    if any(other != contest for other in others):
+        raise InputError(f"The shards of {stage} differ in their portfolios or solver revision.")
+
+    waiting, rows, shares = set(contest.keys), [], []
+    watched: tuple[tuple[int, int, str], Record] | None = None
+    for record in results.records(stage):
+        if record.key not in waiting:
+            continue
+        waiting.remove(record.key)
+        rows.append([getattr(record, column) for column in _COLUMNS])
+        if record.agent == WATCHED and record.digest in contest.test:
+            shares += [favourite_share(record.slice_member)] if record.slice_member else []
+            order = -contest.test[record.digest], record.seed, record.digest
+            if not watched or order < watched[0]:
+                watched = order, record
+
+    # Sorted, so that neither the shards nor the order of finishing can change a tie or a resampled p value.
+    table = pd.DataFrame(rows, columns=_COLUMNS).assign(problem=design.problem)
+    table = table.sort_values(["instance", "seed", "agent"])
+    test = table[table["digest"].isin(contest.test)]
+    comparisons = _compare(test, methods), _compare(table, methods), _compare(test, [*methods, *CONTROLS])
+    paper_test, paper_all, with_controls = comparisons
+    if not (watched and paper_test and paper_all and with_controls):
+        raise InputError(
+            f"In {stage}, no test instance has been finished by every method. Name the folders of all "
+            f"shards, or go on with resume={results.shards[0]}."
+        )
+    (size, _, _), record = watched
+    return GroupResults(
+        name, design, paper_test, paper_all, with_controls, len(waiting), shares, record, -size
+    )
+
+
+def favourite_share(members: Sequence[int]) -> float:
+    """The share of an episode's second half of slices that went to one member."""
+    late = members[len(members) // 2 :]
+    return float(np.bincount(late).max() / len(late))
+
+
+def percentages(comparison: Comparison, labels: Sequence[str]) -> np.ndarray:
+    """[method, run]: the deviations from the references."""
+    return 100 * comparison.run_errors[[comparison.agents.index(label) for label in labels]]
+
+
+def _compare(table: pd.DataFrame, labels: Collection[str]) -> Comparison | None:
+    table = table[table["agent"].isin(labels)].reset_index(drop=True)
+    if table["agent"].nunique() < len(labels) or not (pairing := pair(table)).instances:
+        return None
+    return Comparison(table, pairing)

@@ -1,0 +1,146 @@
+"""Running the study: for each group, a design on its training instances and a contest on all of them."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from lkgym.agents.catalog import make_agent
+from lkgym.core.errors import InputError, require_choice, require_integer, unknown
+from lkgym.core.instance import Instance
+from lkgym.core.portfolio_file import load_portfolio
+from lkgym.core.problem import Problem
+from lkgym.core.registry import get_problem
+from lkgym.design.options import TUNERS, Options
+from lkgym.design.pipeline import run_design
+from lkgym.design.target import training_instances
+from lkgym.design.trials import budget_of, size_of
+from lkgym.env.settings import Settings
+from lkgym.experiment.display import console
+from lkgym.experiment.playing import Task, make_player
+from lkgym.experiment.runner import Runner
+from lkgym.instances.catalog import resolve
+from lkgym.studies.gunawan.contest import Contest, play_missing, write_contest
+from lkgym.studies.gunawan.methods import CONTROLS, COPIES, METHODS
+from lkgym.studies.gunawan.published import PAPERS, Paper
+from lkgym.studies.job import StudyJob
+
+MAX_SEEDS = 1000
+_OWN_KEYS = ("name", "groups", "splits", "growth", "design")
+_UNUSED_KEYS = ("agents", "instances", "train_instances", "portfolio", "reward")
+_SET_ELSEWHERE = ("instances", "method", "comparators", "budget", "growth", "clock", "sharing", "workers")
+
+
+@dataclass(frozen=True)
+class Split:
+    train: list[Instance]
+    test: list[Instance]
+
+
+def run(job: StudyJob) -> None:
+    config, problem = job.config, get_problem(job.config["problem"])
+    _check_keys(job)
+    paper = paper_of(config)
+    settings = job.experiment([]).settings.resolved(problem)
+    seeds = require_integer("seeds", config["seeds"], 1, MAX_SEEDS)
+    shards = require_integer("shards", config["shards"], 1, 100_000)
+    shard = require_integer("shard", config["shard"], 0, shards - 1)
+    options = _design_options(config, paper, settings)
+    # Every instance is read before anything runs, so that a missing file shows at once.
+    splits = {group: _split(problem, group, config["study"]["splits"]) for group in groups_of(config)}
+
+    for group, split in splits.items():
+        with job.once(f"design-{group}") as destination:
+            design = run_design(problem, replace(options, instances=split.train), destination, job.show)
+        (tuned,) = design.portfolios["paramils"]["members"].values()
+        portfolios = design.portfolios | {COPIES: {f"copy_{n + 1}": tuned for n in range(options.size)}}
+        tasks = list(_tasks(problem, paper, split, portfolios, settings, options, seeds))
+
+        folder = job.stage(f"contest-{group}").folder
+        console(job.show).print(f"Stage: {folder.name}")
+        sizes = {instance.digest: size_of(problem, instance) for instance in split.test}
+        write_contest(folder, Contest(sizes, [task.key for task in tasks]))
+        own = [task for task in tasks if int(task.key, 16) % shards == shard]
+        with Runner(config["workers"]) as runner:
+            play_missing(folder, own, runner, job.show)
+
+
+def paper_of(config: Mapping[str, Any]) -> Paper:
+    return PAPERS[require_choice("problem of the 2016 paper", config["problem"], PAPERS)]
+
+
+def groups_of(config: Mapping[str, Any]) -> list[str]:
+    known, given = paper_of(config).groups, config["study"].get("groups")
+    if not isinstance(given, list) or not given:
+        raise InputError(f"study.groups must list some of {', '.join(known)}, not {given!r}.")
+    chosen = {require_choice("group", group, known) for group in given}
+    return [group for group in known if group in chosen]
+
+
+def _check_keys(job: StudyJob) -> None:
+    for key in job.config["study"]:
+        if key not in _OWN_KEYS:
+            raise unknown("key of the study", key, _OWN_KEYS)
+    for key in _UNUSED_KEYS:
+        if key in job.destination.overrides:
+            raise InputError(
+                f"This experiment does not use {key}=. It designs its own portfolios for the paper's "
+                "selectors, and study.splits names its instances."
+            )
+
+
+def _design_options(config: Mapping[str, Any], paper: Paper, settings: Settings) -> Options:
+    given = config["study"]["design"]
+    if not isinstance(given, Mapping):
+        raise InputError(f"study.design must map a design's options to values, not {given!r}.")
+    if taken := [name for name in given if name in _SET_ELSEWHERE]:
+        raise InputError(f"study.design cannot set {taken[0]}: the experiment's other keys decide it.")
+    wanted = {METHODS[label].portfolio for label in paper.methods}
+    options = Options(
+        comparators=[tuner for tuner in TUNERS if tuner in wanted],
+        budget=settings.budget,
+        growth=config["study"]["growth"],
+        clock=settings.clock,
+        sharing=settings.sharing,
+        workers=config["workers"],
+    )
+    return options.changed(given)
+
+
+def _split(problem: Problem, group: str, splits: Any) -> Split:
+    given = splits.get(group) if isinstance(splits, Mapping) else None
+    if not isinstance(given, Mapping) or given.keys() != {"train", "test"}:
+        raise InputError(f"study.splits.{group} must name the instances under `train` and `test`.")
+    split = Split(training_instances(problem, given["train"]), resolve(given["test"], problem))
+    trained = {instance.digest for instance in split.train}
+    if shared := [instance.label for instance in split.test if instance.digest in trained]:
+        raise InputError(f"Group {group} has {shared[0]} both to train and to test on.")
+    return split
+
+
+def _tasks(
+    problem: Problem,
+    paper: Paper,
+    split: Split,
+    portfolios: Mapping[str, Any],
+    settings: Settings,
+    options: Options,
+    seeds: int,
+) -> Iterator[Task]:
+    """Seed by seed, so that a contest cut short has every method on the same instances."""
+    loaded = {name: load_portfolio(document, problem) for name, document in portfolios.items()}
+    methods = {label: METHODS[label] for label in paper.methods}
+    entries = []
+    for instances, entrants in (split.test, methods | CONTROLS), (split.train, methods):
+        agents = {label: make_agent(method.agent) for label, method in entrants.items()}
+        for instance in instances:
+            budget = budget_of(problem, instance, options)
+            for label, method in entrants.items():
+                own = replace(
+                    settings,
+                    portfolio=loaded[method.portfolio],
+                    budget=budget,
+                    slices=1 if method.agent == "single" else settings.slices,
+                    sharing=method.sharing or settings.sharing,
+                )
+                entries.append((make_player(label, agents[label], problem, own), instance))
+    return (Task(player, instance, seed) for seed in range(seeds) for player, instance in entries)

@@ -1,0 +1,189 @@
+"""The paper's tables, each row of ours above the published one."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lkgym.design.regression import CONSTANT
+from lkgym.design.space import describe, describe_range
+from lkgym.experiment.report.cells import BLANK, Cell, Table, p_text
+from lkgym.experiment.statistics.comparison import Comparison
+from lkgym.experiment.statistics.resampling import LEVEL
+from lkgym.studies.gunawan.claims import Claim, weigh
+from lkgym.studies.gunawan.groups import GroupResults, percentages
+from lkgym.studies.gunawan.methods import CONTROLS, KEY, PORTFOLIOS
+from lkgym.studies.gunawan.published import EFFECTS, METRICS, SCREENED, Paper
+
+OURS, PUBLISHED = "lkgym", "paper"
+Entry = tuple[Any, Cell]  # the exact value, and how it is shown
+
+
+def deviations(paper: Paper, groups: Sequence[GroupResults]) -> Table:
+    rows = []
+    for group in groups:
+        ours = [
+            *_mean_and_best(group.paper_test, paper.methods),
+            *_mean_and_best(group.paper_all, paper.methods),
+        ]
+        for metric, own, theirs in zip(METRICS, ours, paper.groups[group.name].deviations, strict=True):
+            for source, values in (OURS, own), (PUBLISHED, theirs):
+                rows.append(_row([group.name, metric], source, values, len(paper.methods), "z.3f"))
+    caption = (
+        "The deviation from the best-known cost, in percent: the mean or the best of the runs, averaged over "
+        f"the test instances or all instances. The lowest of a row is bold. {KEY} {paper.caution}"
+    )
+    header = ["Group", "Metric", "Source", *paper.methods]
+    return _table("deviations", f"{paper.deviations_in}: deviations", caption.strip(), header, rows)
+
+
+def ranks(paper: Paper, groups: Sequence[GroupResults]) -> Table:
+    rows, count = [], len(paper.methods)
+    for group in groups:
+        ranking = group.paper_test.ranking.set_index("agent").loc[list(paper.methods)]
+        for pairs, column in ("instance", "wilcoxon_rank"), ("instance and run", "wilcoxon_by_run_rank"):
+            rows.append(_row([group.name, pairs], OURS, ranking[column].tolist(), count, "d"))
+        rows.append(_row([group.name, BLANK], PUBLISHED, paper.groups[group.name].ranks, count, "d"))
+    caption = (
+        "Wilcoxon's signed-rank test on the test instances. Down the order of mean deviations, a new rank "
+        f"begins at a method that one of the current rank beats at p ≤ {LEVEL}. Five instances cannot reach "
+        "that level, so runs are paired too."
+    )
+    header = ["Group", "Paired by", "Source", *paper.methods]
+    return _table("ranks", f"{paper.ranks_in}: ranks", caption, header, rows)
+
+
+def verdicts(claims: Sequence[Claim], groups: Sequence[GroupResults], pooled: bool) -> Table:
+    scopes = {"all": groups} if pooled else {group.name: [group] for group in groups}
+    rows = []
+    for claim in claims:
+        for scope, some in scopes.items():
+            found = weigh(claim, [group.test for group in some])
+            means = [_number(mean, "z.3f") for mean in (found.first, found.second)]
+            p = found.p, Cell(p_text(found.p) + " †" * found.by_run)
+            rows.append(
+                [
+                    _text(claim.text),
+                    _text(scope),
+                    *means,
+                    _number(found.lead, "+z.0%"),
+                    p,
+                    _text(found.verdict),
+                ]
+            )
+    caption = (
+        "On the test instances: the mean deviation of each side, in percent, and the first side's wins less "
+        "its losses, as a share of the paired runs. p is from a randomised paired test of that lead over "
+        "instances, or over runs (†) where there are fewer than six. A claim held, or was reversed, where "
+        f"p ≤ {LEVEL} and the means agree. Each is tested alone, with no correction."
+    )
+    header = ["Claim", "Group", "First", "Second", "Lead", "p", "Verdict"]
+    name, title = ("claims", "Claims") if pooled else ("claims-by-group", "Claims by group")
+    return _table(name, title, caption, header, rows)
+
+
+def controls(groups: Sequence[GroupResults]) -> Table:
+    labels = [label for pair in zip(("P", "LA-Ct"), CONTROLS, strict=True) for label in pair]
+    rows = [
+        [_text(group.name), *(_number(mean, "z.3f") for mean in _mean_and_best(group.test, labels)[0])]
+        for group in groups
+    ]
+    caption = (
+        "Mean deviation on the test instances, in percent. The paper has neither control. SR-copies picks at "
+        "random among copies of P's configuration, so it differs from P only by switching. LA-Ct-apart is "
+        "LA-Ct without sharing."
+    )
+    return _table("controls", "Controls", caption, ["Group", *labels], rows)
+
+
+def ranges(paper: Paper, groups: Sequence[GroupResults]) -> Table:
+    rows = []
+    for group in groups:
+        study, theirs = group.design.study, paper.groups[group.name]
+        for name, kind in study.space.items():
+            own = describe_range(study.ranges[name])
+            rows.append([group.name, name, describe_range(kind), own, theirs.ranges.get(name, BLANK)])
+        for method in PORTFOLIOS.values():
+            sizes = len(study.members[method]), theirs.members.get(method, BLANK)
+            rows.append([group.name, f"members, {method}", BLANK, *map(str, sizes)])
+    caption = "The promising range or fixed value of each parameter, and the size of each portfolio."
+    header = ["Group", "Item", "Initial range", OURS, PUBLISHED]
+    return _table("ranges", f"{paper.ranges_in}: ranges", caption, header, [map(_text, row) for row in rows])
+
+
+def members(groups: Sequence[GroupResults]) -> Table:
+    rows = [
+        map(_text, (group.name, f"{method}_{number}", describe(configuration)))
+        for group in groups
+        for method, configurations in group.design.study.members.items()
+        if method != PORTFOLIOS["Cs"]
+        for number, configuration in enumerate(configurations, 1)
+    ]
+    caption = "The constant step's members are the grid over the ranges. Each design's folder has the files."
+    return _table("members", "Members", caption, ["Group", "Member", "Configuration"], rows)
+
+
+def effects(group: GroupResults) -> Table | None:
+    screening, options = group.design.study.screening, group.design.options
+    if not screening or screening.flat:
+        return None
+    published = EFFECTS if group.name == SCREENED else {}
+    rows = []
+    for name, term in screening.fit.terms.items():
+        style = "best" if name != CONSTANT and term.p <= options.significance else ""
+        values = None if name == CONSTANT else term.effect, term.coefficient, term.standard_error, term.t
+        single = len(term.coefficients) == 1
+        row = [_text(name), *(_number(value if single else None, "z.3f", style) for value in values)]
+        row.append(_number(term.p, ".3f", style))
+        if published:
+            row += [_number(value, ".3f", "published") for value in published.get(name, (None, None))]
+        rows.append(row)
+    caption = (
+        f"Effects and coefficients in coded units, from {screening.runs} trials. A negative effect favours "
+        f"the high end, and bold rows are significant at {options.significance:g}."
+    )
+    header = [
+        "Term",
+        "Effect",
+        "Coef",
+        "SE Coef",
+        "T",
+        "P",
+        *(["Effect, paper", "P, paper"] if published else []),
+    ]
+    return _table(f"screening-{group.name}", f"Figure 1: screening, {group.name}", caption, header, rows)
+
+
+def _mean_and_best(comparison: Comparison, labels: Sequence[str]) -> list[list[float]]:
+    runs, pairing = percentages(comparison, labels), comparison.pairing
+    return [pairing.mean(runs).mean(axis=1).tolist(), pairing.least(runs).mean(axis=1).tolist()]
+
+
+def _row(names: list[str], source: str, values: Sequence[float], count: int, form: str) -> list[Entry]:
+    style = "published" if source == PUBLISHED else ""
+    lowest = np.round(min(values), 9) if len(values) == count else None
+    numbers = [
+        _number(value, form, f"{style} best" if np.round(value, 9) == lowest else style) for value in values
+    ]
+    blanks = [_number(None, form, style)] * (count - len(values))
+    return [*(_text(name, style) for name in (*names, source)), *numbers, *blanks]
+
+
+def _text(text: str, style: str = "") -> Entry:
+    return text, Cell(text, f"text {style}")
+
+
+def _number(value: float | None, form: str, style: str = "") -> Entry:
+    return value, Cell(BLANK if value is None else format(value, form), style)
+
+
+def _table(name: str, title: str, caption: str, header: list[str], rows: Iterable[Iterable[Entry]]) -> Table:
+    values, cells = zip(*(zip(*row, strict=True) for row in rows), strict=True)
+    heads = [
+        Cell(text, "text" if "text" in cell.style else "")
+        for text, cell in zip(header, cells[0], strict=True)
+    ]
+    return Table(
+        name, title, caption, heads, [list(row) for row in cells], pd.DataFrame(values, columns=header)
+    )
