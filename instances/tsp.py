@@ -52,8 +52,8 @@ def generate(name: str, kind: str, size: int) -> TSP:
 
 
 def _mixed(count: int) -> list[tuple[str, int]]:
-    """The kinds in turn, with sizes rising evenly from 1,000 to 2,000."""
-    return [(list(_KINDS)[i % 3], 1000 + 1000 * i // (count - 1)) for i in range(count)]
+    """The kinds in turn, with sizes rising evenly from 1,000 to 8,000. Smaller ones are nearly solved at once."""
+    return [(list(_KINDS)[i % 3], 1000 + 7000 * i // (count - 1)) for i in range(count)]
 
 
 _RECIPES = {

@@ -5,8 +5,8 @@ from lkgym.instances.references import public
 from lkgym.instances.tsp import GENERATORS, SETS
 
 HASHES = {
-    "train": "9b4b6ad48b85729003fc",
-    "test": "9cb617ed0fe32e44410e",
+    "train": "3a7796092ee234c18458",
+    "test": "8742619703c83cb40aca",
     "tiny": "bc0b0bbf32e0b0229a8e",
     "sizes": "924eec9e633962d94c08",
 }

@@ -9,7 +9,5 @@ agent:
 members:
   tabu: {solver: tabu, tenure: 7}
   wide: {solver: tabu, tenure: 14}
-  narrow: {solver: tabu, tenure: 4}
-  homing: {solver: tabu, tenure: 5, patience: 3}
   memetic: {solver: memetic}
   lns: {solver: lns}

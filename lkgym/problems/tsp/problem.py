@@ -29,6 +29,7 @@ class TSPProblem(KernelProblem):
         "ils": "lkgym.problems.tsp.solvers.ils:IteratedLocalSearch",
         "chained_lk": "lkgym.problems.tsp.solvers.chained_lk:ChainedLinKernighan",
         "eax": "lkgym.problems.tsp.solvers.eax:EdgeAssembly",
+        "sketch": "lkgym.problems.tsp.solvers.sketch:Sketch",
     }
 
     def evaluate(self, instance: TSP, solution: np.ndarray) -> int:

@@ -22,7 +22,7 @@ from lkgym.problems.tsp.solvers.tour import load, write
 _BEGIN, _CONSTRUCT, _LOAD, _DESCEND, _JOIN, _BREED, _RETIRE = range(7)
 _CHAMPION_ODDS = 8  # one pair in this many is followed by a crossing of the champion
 _LATE, _CONVERGED = 2, 6  # idle generations
-_FEWEST_TOURS, _MOST_TOURS, _MOST_CITIES = 8, 400, 4_000_000  # in a population
+FEWEST_TOURS, _MOST_TOURS, _MOST_CITIES = 8, 400, 4_000_000  # in a population
 _ALONE = {"walk": 30, "focus": 1, "depth": 20}
 
 
@@ -39,10 +39,13 @@ class Evolution(Struct):
     restarted: bool
 
 
+def seconds_a_tour(cities: int) -> float:
+    """What each tour adds to the time that a population takes to converge: a fit at 1,000 to 15,000 cities."""
+    return 5.5e-7 * max(cities, 100) * math.sqrt(math.sqrt(max(cities, 1000)))
+
+
 def population_size(cities: int, seconds: float) -> int:
-    """As many tours as converge in about this time, by a fit to runs on 1,000 to 15,000 cities."""
-    seconds_a_tour = 5.5e-7 * max(cities, 100) * math.sqrt(math.sqrt(max(cities, 1000)))
-    return max(4, int(min(seconds / seconds_a_tour, _MOST_TOURS, _MOST_CITIES / cities)))
+    return max(4, int(min(seconds / seconds_a_tour(cities), _MOST_TOURS, _MOST_CITIES / cities)))
 
 
 class EdgeAssembly(KernelSolver):
@@ -64,7 +67,7 @@ class EdgeAssembly(KernelSolver):
         super().__init__(context, seed)
         tables, ledger, cities = context.tables, self.ledger, context.instance.size
         self.chain = None
-        if population_size(cities, context.budget) < _FEWEST_TOURS:
+        if population_size(cities, context.budget) < FEWEST_TOURS:
             self.chain = ChainedLinKernighan(context, seed, **complete(ChainedLinKernighan.space, _ALONE))
             self.ledger = self.chain.ledger
             return

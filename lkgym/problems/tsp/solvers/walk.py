@@ -39,7 +39,7 @@ class WalkingSolver(KernelSolver):
 
     def offer(self, solution: np.ndarray, cost: int) -> None:
         self.geometry.cities.take(solution, out=self.walk.order, mode="clip")
-        _take_over(self.walk)
+        take_over(self.walk)
 
     def best(self) -> np.ndarray:
         return self._solution(self.walk.best)
@@ -53,7 +53,7 @@ class WalkingSolver(KernelSolver):
 
 
 @kernel
-def _take_over(walk: Walk) -> None:
+def take_over(walk: Walk) -> None:
     """Stand on `walk.order`, and queue the cities whose edges that changes."""
     descent, order = walk.descent, walk.order
     tour, ledger = descent.tour, descent.tour.ledger
