@@ -1,6 +1,5 @@
 """Prediction (Carchrae and Beck 2005, section 5): try each member alone, then give one all the rest."""
 
-import json
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -8,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from lkgym.agents.parameters import read_parameters, write_parameters
 from lkgym.core.agent import Agent, Training
 from lkgym.core.errors import InputError, require_integer, require_number
 from lkgym.core.ratios import relative_error
 
 LOOKS = 120  # in a budget: the paper looks at the cost every 10 s of 1,200
-MODEL_VERSION = 1
 
 
 class Predictor(Agent):
@@ -64,14 +63,10 @@ class Predictor(Agent):
         self.model = min(candidates, key=lambda candidate: candidate[0])[1]
 
     def save(self, folder: Path) -> None:
-        (folder / "model.json").write_text(json.dumps({"version": MODEL_VERSION, **self.model}))
+        write_parameters(folder, self.model)
 
     def load(self, folder: Path) -> None:
-        self.model = json.loads((folder / "model.json").read_bytes())
-        if (version := self.model.pop("version", None)) != MODEL_VERSION:
-            raise InputError(
-                f"{folder}: the model's format is {version}, and this lkgym reads {MODEL_VERSION}."
-            )
+        self.model = read_parameters(folder)
 
     def reset(self, members: Sequence[str], budget: float, rng: np.random.Generator) -> None:
         super().reset(members, budget, rng)

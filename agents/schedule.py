@@ -1,25 +1,51 @@
 """Weights for each phase of the budget."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from lkgym.core.agent import Agent
-from lkgym.core.errors import InputError, require_choice, require_number
+from lkgym.agents.improvement import GROUP, ROUNDS, SHARPNESS, improve
+from lkgym.agents.parameters import read_parameters, write_parameters
+from lkgym.agents.trials import chances
+from lkgym.core.agent import Agent, Training
+from lkgym.core.errors import InputError, require_choice, require_integer, require_number
 
 
 class Schedule(Agent):
-    """Cuts the budget into equal phases. Each phase maps members to weights, and they take turns by those."""
+    """Cuts the budget into equal phases. Each phase maps members to weights, and they take turns by those.
 
-    def __init__(self, phases: Sequence[Mapping[str, float]] = ()) -> None:
-        if not phases or not all(isinstance(phase, Mapping) and any(phase.values()) for phase in phases):
-            raise InputError("A schedule needs phases, each with a weight above zero: [{hot: 1}, {cold: 1}].")
-        self.phases = [dict(phase) for phase in phases]
+    Without `phases` it learns them offline, as Carchrae and Beck (2005) propose.
+    """
+
+    def __init__(
+        self, phases: Sequence[Mapping[str, float]] | None = None, episodes: int = 900, seed: int = 0
+    ) -> None:
+        self.phases = [] if phases is None else _checked(phases)
+        self.episodes = require_integer("episodes", episodes, GROUP * ROUNDS, 1_000_000)
+        self.seed = require_integer("seed", seed, 0, 2**63 - 1)
+
+    @property
+    def needs_fit(self) -> bool:
+        return not self.phases
+
+    def fit(self, training: Training) -> None:
+        scores = improve(training, self.episodes, 0, self.seed).phase_scores()
+        self.phases = [
+            {name: weight for name, weight in zip(training.members, row.tolist(), strict=True) if weight}
+            for row in chances(scores, 3 * SHARPNESS, floor=0).round(3)
+        ]
+
+    def save(self, folder: Path) -> None:
+        write_parameters(folder, {"phases": self.phases})
+
+    def load(self, folder: Path) -> None:
+        self.phases = _checked(read_parameters(folder)["phases"])
 
     def reset(self, members: Sequence[str], budget: float, rng: np.random.Generator) -> None:
         super().reset(members, budget, rng)
-        self.weights = np.zeros((len(self.phases), len(members)))
+        self.weights = np.zeros((len(_checked(self.phases)), len(members)))
         for row, phase in zip(self.weights, self.phases, strict=True):
             for name, weight in phase.items():
                 member = members.index(require_choice("member", str(name), members))
@@ -34,3 +60,9 @@ class Schedule(Agent):
         member = int(owed.argmax())
         owed[member] -= 1
         return member
+
+
+def _checked(phases: Sequence[Mapping[str, float]]) -> list[dict[str, float]]:
+    if not phases or not all(isinstance(phase, Mapping) and any(phase.values()) for phase in phases):
+        raise InputError("A schedule needs phases, each with a weight above zero: [{hot: 1}, {cold: 1}].")
+    return [dict(phase) for phase in phases]

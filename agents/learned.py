@@ -1,0 +1,64 @@
+"""lkgym's own controller: a network that is trained offline, and ships for each default portfolio."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lkgym.agents.improvement import GROUP, ROUNDS, improve
+from lkgym.agents.network import Inputs, Network, span
+from lkgym.agents.parameters import read_parameters, write_parameters
+from lkgym.core.agent import Agent, Training
+from lkgym.core.errors import InputError, require_integer
+
+SHIPPED = Path(__file__).with_name("models")
+
+
+class Learned(Agent):
+    """Gives each slice to the member that the network scores highest."""
+
+    def __init__(
+        self, episodes: int = 2400, hidden: int = 16, seed: int = 0, pretrained: bool = True
+    ) -> None:
+        self.episodes = require_integer("episodes", episodes, GROUP * ROUNDS, 1_000_000)
+        self.hidden = require_integer("hidden", hidden, 1, 256)
+        self.seed = require_integer("seed", seed, 0, 2**63 - 1)
+        self.pretrained = pretrained
+        self.network: Network | None = None
+
+    @property
+    def shipped(self) -> Path | None:
+        return SHIPPED if self.pretrained else None
+
+    def fit(self, training: Training) -> None:
+        self.network = improve(training, self.episodes, self.hidden, self.seed)
+
+    def save(self, folder: Path) -> None:
+        parts = vars(self._trained()).items()
+        write_parameters(
+            folder, {part: {name: x.tolist() for name, x in arrays.items()} for part, arrays in parts}
+        )
+
+    def load(self, folder: Path) -> None:
+        parts = read_parameters(folder).items()
+        self.network = Network(
+            **{part: {name: np.array(x, float) for name, x in lists.items()} for part, lists in parts}
+        )
+
+    def reset(self, members: Sequence[str], budget: float, rng: np.random.Generator) -> None:
+        super().reset(members, budget, rng)
+        if len(self._trained().weights["bias"]) != len(members):
+            raise InputError(f"The network was not trained for {len(members)} members.")
+
+    def act(self, observation: np.ndarray, info: Mapping[str, Any]) -> int:
+        step = info["step"]
+        if step == 0:
+            self._setup = observation[:1].copy()
+        inputs = Inputs(observation[None], self._setup, span(step, step + 1, info["slices"])[None])
+        return int(self._trained().scores(inputs).argmax())
+
+    def _trained(self) -> Network:
+        if self.network is None:
+            raise InputError("The agent `learned` has no network yet. Fit it, or load a model.")
+        return self.network
