@@ -35,6 +35,16 @@ class Agent(ABC):
         """The next action."""
 
 
+class EnvPool(Protocol):
+    """`count` copies of `env`, which work side by side."""
+
+    env: Any
+    count: int
+
+    def map(self, function: Callable[..., Any], arguments: Sequence[tuple[Any, ...]]) -> list[Any]:
+        """`function(copy, *given)` for each tuple. The one at place i gets copy i % count, which keeps its state."""
+
+
 class Training(Protocol):
     """What `fit` gets: the training instances, under the settings that the agent will be evaluated with."""
 
@@ -64,11 +74,17 @@ class Training(Protocol):
     def make_env(self, **settings: Any) -> "gymnasium.Env[Any, Any]":
         """An environment that draws from the training instances."""
 
+    def env_pool(self, count: int, **settings: Any) -> AbstractContextManager[EnvPool]:
+        """That many such environments, on all the cores."""
+
     def run(self, agents: Mapping[str, Any], seeds: int = 1) -> "list[Record]":
         """Episodes of these agents on every training instance, run in parallel."""
 
     def play(self, episodes: Sequence[tuple[Agent, int, int]]) -> "list[Rollout]":
-        """These episodes, each an agent, an instance's index and a seed, run in parallel."""
+        """These episodes, each an agent, an instance's index and a seed, run in parallel.
+
+        Agents of one class must ask for the same action form, slices and sharing.
+        """
 
 
 @runtime_checkable

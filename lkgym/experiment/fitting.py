@@ -26,6 +26,7 @@ from lkgym.core.registry import get_problem
 from lkgym.env.control import ControlEnv
 from lkgym.env.settings import Settings
 from lkgym.experiment.display import compile_members, console, counting
+from lkgym.experiment.envpool import ParallelEnvs
 from lkgym.experiment.models import new_folder, require_learner, write_model
 from lkgym.experiment.playing import Player, Task, make_player, plain_player
 from lkgym.experiment.runner import Runner
@@ -95,6 +96,9 @@ class Trainer:
     def make_env(self, **settings: Any) -> ControlEnv:
         return ControlEnv(self._problem, self.instances, **vars(self._own.changed(**settings)))
 
+    def env_pool(self, count: int, **settings: Any) -> ParallelEnvs:
+        return ParallelEnvs(self.make_env(**settings), count, self.workers)
+
     def run(self, agents: Mapping[str, Any], seeds: int = 1) -> list[Record]:
         made = make_agents(agents, self.members)
         players = [make_player(label, agent, self._problem, self._settings) for label, agent in made.items()]
@@ -107,13 +111,18 @@ class Trainer:
 
     def play(self, episodes: Sequence[tuple[Agent, int, int]]) -> list[Any]:
         settings = replace(self._settings, slices=self._own.slices)
+        kinds = {type(agent): agent for agent, _, _ in episodes}  # identifying each agent would be slow
+        players = {kind: plain_player("trial", one, self._problem, settings) for kind, one in kinds.items()}
         tasks = [
             Task(
-                plain_player("trial", agent, self._problem, settings), self.instances[i], seed, observed=True
+                replace(players[type(agent)], agent=agent, identity=str(number)),
+                self.instances[index],
+                seed,
+                observed=True,
             )
-            for agent, i, seed in episodes
+            for number, (agent, index, seed) in enumerate(episodes)
         ]
-        rollouts = self._by_key(list({task.key: task for task in tasks}.values()))
+        rollouts = self._by_key(tasks)
         return [rollouts[task.key] for task in tasks]
 
     def _by_key(self, tasks: Sequence[Task]) -> dict[str, Record]:
