@@ -74,6 +74,7 @@ def fit(blank: Network, choices: Choices, decay: float = _DECAY) -> Network:
     The draw was random, so that difference has no part in how good the state was already.
     """
     from scipy.optimize import minimize  # slow to import, and playing does not need it
+    from threadpoolctl import threadpool_limits
 
     network = blank.scaled_to(choices.inputs)
     prepared = tuple(part.astype(np.float32) for part in network.prepared(choices.inputs))
@@ -96,5 +97,6 @@ def fit(blank: Network, choices: Choices, decay: float = _DECAY) -> Network:
         return (importance @ misses**2 + decay * vector @ vector) / 2, flat + decay * vector
 
     start = np.concatenate([array.ravel() for array in blank.weights.values()])
-    found = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 80})
+    with threadpool_limits(1):  # more threads only spin on such small matrices
+        found = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 80})
     return replace(network, weights=unpacked(found.x.round(5)))

@@ -41,10 +41,15 @@ class Learned(Agent):
         )
 
     def load(self, folder: Path) -> None:
-        parts = read_parameters(folder).items()
-        self.network = Network(
-            **{part: {name: np.array(x, float) for name, x in lists.items()} for part, lists in parts}
+        network = Network(
+            **{
+                part: {name: np.array(numbers, float) for name, numbers in lists.items()}
+                for part, lists in read_parameters(folder).items()
+            }
         )
+        if not network.is_whole():
+            raise InputError(f"{folder}: the model is damaged (its arrays do not make a network).")
+        self.network = network
 
     def reset(self, members: Sequence[str], budget: float, rng: np.random.Generator) -> None:
         super().reset(members, budget, rng)

@@ -58,6 +58,16 @@ class Network:
         unit = np.array([[0.0], [1.0]])
         return cls(weights, {"shared": unit.repeat(_SHARED + 1, axis=1), "own": unit.repeat(_OWN, axis=1)})
 
+    def is_whole(self) -> bool:
+        """Whether it has every array, in the right shape and with finite numbers."""
+        members, hidden = self.weights["bias"].shape
+        blank = self.blank(members, hidden, np.random.default_rng(0))
+        return all(
+            name in own and own[name].shape == like.shape and np.isfinite(own[name]).all()
+            for own, expected in ((self.weights, blank.weights), (self.scales, blank.scales))
+            for name, like in expected.items()
+        )
+
     def scaled_to(self, inputs: Inputs) -> Self:
         shared, own = inputs.fields()
         begun = own[:, :, _TIME].any(axis=1)  # before the first slice all is 0, which would swamp the spreads

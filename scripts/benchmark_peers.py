@@ -3,9 +3,9 @@
     python scripts/benchmark_peers.py jsp-seven jsp-other --member paper:texture --member paper:settimes
     python scripts/benchmark_peers.py tai50a --budgets 1 5 --peer mine='./mine {instance} {budget} {seed}'
 
-Solvers take turns, one at a time, with the same budget of CPU time, set-up included. Each result is added to
-a file at once, so the same command carries on after an interruption. The library peers are CP-SAT for the job
-shop, SciPy's FAQ for the QAP, and fast-tsp.
+Solvers take turns, on one core each, with the same budget of CPU time, set-up included. Each result is added
+to a file at once, so the same command carries on after an interruption. The library peers are CP-SAT for the
+job shop, SciPy's FAQ for the QAP, and fast-tsp.
 
 A --peer is a command, run without a shell. {instance} is a file in OR-Library's, QAPLIB's or TSPLIB's layout,
 and {budget} is in CPU seconds from the end of reading. Its last line of output is its solution, as integers
@@ -25,6 +25,7 @@ from typing import Any
 
 import pandas as pd
 import peers
+from joblib import Parallel, delayed
 
 import lkgym
 from lkgym.commands.exits import one_message
@@ -35,6 +36,7 @@ from lkgym.core.problem import Problem
 from lkgym.core.ratios import relative_error
 from lkgym.core.registry import get_problem
 from lkgym.env.settings import Settings
+from lkgym.experiment.runner import available_cores
 from lkgym.experiment.store import writing
 from lkgym.instances.catalog import resolve
 from lkgym.instances.references import reference
@@ -87,7 +89,7 @@ def read_results(path: Path) -> dict[str, dict[str, Any]]:
     return results
 
 
-def run_missing(problem: Problem, runs: list[Run], path: Path, retry: bool) -> None:
+def run_missing(problem: Problem, runs: list[Run], path: Path, retry: bool, workers: int) -> None:
     done = {key for key, result in read_results(path).items() if not (retry and result["fault"])}
     todo = {key(run): run for run in runs if key(run) not in done}
     with writing(path):
@@ -96,8 +98,8 @@ def run_missing(problem: Problem, runs: list[Run], path: Path, retry: bool) -> N
     with file:
         if file.tell() and not path.read_bytes().endswith(b"\n"):
             print(file=file)
-        for number, run in enumerate(todo.values(), 1):
-            result = measure(problem, run)
+        parallel = Parallel(workers, return_as="generator_unordered", batch_size=1)
+        for number, result in enumerate(parallel(delayed(measure)(problem, run) for run in todo.values()), 1):
             print(json.dumps(result), file=file, flush=True)
             line = "{solver} on {instance}, {budget:g} s, seed {seed}: {0} ({cpu:.2f} CPU s)"
             outcome = result["fault"] or result["cost"]
@@ -241,6 +243,7 @@ def main(argv: list[str] | None = None) -> None:
     add("--member", action="append", default=[], metavar="[PORTFOLIO:]NAME", help="also run this one alone")
     add("--skip", action="append", default=[], metavar="NAME", help=f"leave out {OURS} or the library peer")
     add("--results", type=Path, default=Path("runs/peers.jsonl"), help="the file of results (%(default)s)")
+    add("--workers", type=int, default=1, help="runs at a time, each of which needs a core to itself")
     add("--retry", action="store_true", help="repeat the stored runs that gave no answer")
     add("--tables-only", action="store_true", help="run nothing, and show the stored results")
     arguments = parser.parse_args(argv)
@@ -250,12 +253,13 @@ def main(argv: list[str] | None = None) -> None:
         require_number("A budget", each, 1e-3, 1e5) for each in arguments.budgets or BUDGETS[problem.name]
     }
     seeds = range(require_integer("--seeds", arguments.seeds, 1, 10_000))
+    workers = require_integer("--workers", arguments.workers, 1, available_cores())
     entrants = choose_entrants(problem, arguments)
     for title, instances in suites.items():
         # The solver changes fastest, so that a drift in the machine's speed falls on all alike.
         runs = list(itertools.product(instances, sorted(budgets), seeds, entrants))
         if not arguments.tables_only:
-            run_missing(problem, runs, arguments.results, arguments.retry)
+            run_missing(problem, runs, arguments.results, arguments.retry, workers)
         parts = tables(problem, runs, read_results(arguments.results))
         print(f"## {title}", *parts, sep="\n\n", end="\n\n", flush=True)
 

@@ -1,49 +1,60 @@
-"""Choose each online rule's `usual_slices` on training instances.
+"""Try each online rule at several numbers of slices, on training instances.
 
-    python scripts/tune_slices.py [instances a problem]
+    python scripts/tune_slices.py jsp qap tsp
 
-Agents know nothing of the problem, so one number serves all three: that with the least error relative to
-the rule's own mean error, averaged over the problems. 8 slices are shown but never chosen, since a rule
-could barely try each member once.
+Agents know nothing of the problem, so one `usual_slices` serves all three: that with the least error relative
+to the rule's own mean error, averaged over the problems. The best rule by the same measure is what `solve`
+uses on a portfolio that names no agent. A stopped run goes on where it was.
 """
 
-import sys
+import argparse
+from pathlib import Path
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
 import lkgym
 from lkgym.core.ratios import relative_error
 from lkgym.env.registration import BUILT_IN
-from lkgym.instances.references import reference
 
-RULES = (
-    "learning_automata",
-    "simple_random",
-    "round_robin",
-    "adaphh",
-    "fs_ils",
-    "thompson",
-    "ucb",
-    "roulette",
-)
+RULES = "learning_automata simple_random round_robin adaphh fs_ils thompson ucb roulette".split()  # noqa: SIM905
+TIMED = ["rl_double", "rl_static", "nl_double", "nl_static", "no_com"]  # these choose their own slices
 SLICES = (8, 32, 128, 1000)
+FOLDER = Path("runs/control")
 
 
-def errors(problem: str, count: int) -> pd.Series:
-    agents = {f"{rule} {slices}": {"name": rule, "slices": slices} for rule in RULES for slices in SLICES}
-    table = lkgym.evaluate(
-        agents, problem, instances=lkgym.load("train", problem)[:count], seeds=1, progress=True
+def evaluate(agents: Any, problem: str, folder: Path, **settings: Any) -> pd.DataFrame:
+    """Episodes that are already in the folder are not run again."""
+    return lkgym.evaluate(agents, problem, **{"resume" if folder.exists() else "output": folder}, **settings)
+
+
+def errors(problem: str, folder: Path, workers: int | None) -> pd.Series:
+    """The mean error in % by rule and slices, against the best of these runs."""
+    agents: dict[str, Any] = {f"{rule} {n}": {"name": rule, "slices": n} for rule in RULES for n in SLICES}
+    agents |= {f"{rule} 0": rule for rule in TIMED}
+    instances = [one for i, one in enumerate(lkgym.load("train", problem)) if i // 6 % 3 == 1]  # all kinds
+    table = evaluate(
+        agents, problem, folder / f"{problem}-slices", instances=instances, seeds=1, workers=workers
     )
-    references = np.array([known.cost for digest in table.digest if (known := reference(problem, digest))])
     table[["rule", "slices"]] = table.agent.str.split(expand=True)
-    return 100 * relative_error(table.cost, references).groupby([table.rule, table.slices.astype(int)]).mean()
+    gaps = 100 * relative_error(table.cost, table.groupby("instance").cost.transform("min"))
+    return gaps.groupby([table.rule, table.slices.astype(int)]).mean()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("problems", nargs="+", choices=list(BUILT_IN))
+    parser.add_argument("--folder", type=Path, default=FOLDER)
+    parser.add_argument("--workers", type=int)
+    given = parser.parse_args()
+    found = pd.DataFrame(
+        {problem: errors(problem, given.folder, given.workers) for problem in given.problems}
+    )
+    own, overall = (found / found.groupby("rule").transform("mean")).mean(axis=1), found / found.mean()
+    print(found.assign(own=own, overall=overall.mean(axis=1)).round(3).to_string())
+    print("Usual slices:", dict(own.drop(TIMED).groupby("rule").idxmin().tolist()))
+    print("The best rule:", *overall.mean(axis=1).idxmin())
 
 
 if __name__ == "__main__":
-    found = pd.DataFrame(
-        {problem: errors(problem, int(sys.argv[1]) if sys.argv[1:] else 12) for problem in BUILT_IN}
-    )
-    found["relative"] = (found / found.groupby("rule").transform("mean")).mean(axis=1)
-    print(found.round(3).to_string())
-    print(dict(found.relative.drop(8, level="slices").groupby("rule").idxmin().tolist()))
+    main()
