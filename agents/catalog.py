@@ -3,7 +3,7 @@
 import copy
 import inspect
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib import resources
@@ -54,7 +54,10 @@ def make_agent(spec: Any) -> Agent:
     arguments = {key: value for key, value in spec.items() if key not in ("name", "label")}
     name = spec.get("name")
     if "_target_" not in spec and (name is not None or "model" not in spec):
-        arguments = agent_config(str(name)) | arguments
+        usual = agent_config(str(name))
+        if isinstance(usual.get("options"), dict) and isinstance(arguments.get("options"), Mapping):
+            arguments["options"] = {**usual["options"], **arguments["options"]}  # as Hydra merges them
+        arguments = usual | arguments
     if "_target_" not in arguments:
         folder = saved.find_model(arguments["model"])
         recipe = saved.built_in_recipe(saved.read_card(folder), folder, built_in_agents())
@@ -64,7 +67,7 @@ def make_agent(spec: Any) -> Agent:
     own = inspect.signature(target).parameters if isinstance(target, type) else ()
     model = arguments.pop("model", None) if hasattr(target, "fit") and "model" not in own else None
     agent: Any = _build(target, dict(arguments))
-    if hasattr(agent, "fit") and (names := _built_in_names(agent)):
+    if hasattr(agent, "fit") and not hasattr(agent, "recipe") and (names := _built_in_names(agent)):
         agent.recipe = {"name": name if name in names else names[0], **arguments}
     if model is not None:
         _load(agent, saved.find_model(model))
@@ -89,7 +92,7 @@ def _built_in_names(agent: Any) -> list[str]:
 def _is_model(name: str) -> bool:
     if name in built_in_agents() or name.startswith("single:") or ".py:" in name:
         return False
-    return "/" in name or os.sep in name or os.path.isdir(os.path.expanduser(name))
+    return "/" in name or os.sep in name or name.endswith(".zip") or os.path.isdir(os.path.expanduser(name))
 
 
 def _load(agent: Any, folder: Path) -> None:
@@ -141,11 +144,21 @@ def label_of(spec: Any) -> str:
     if name == "single" and spec.get("member") is not None:
         name = f"single:{spec['member']}"
     usual = {**agent_config(name), "name": spec.get("name")}
-    changes = ", ".join(f"{key}={value}" for key, value in spec.items() if usual.get(key) != value)
+    changes = ", ".join(_changes(spec, usual))
     return label_of(name) + (f"({changes})" if changes else "")
 
 
+def _changes(given: Mapping[str, Any], usual: Mapping[str, Any]) -> Iterator[str]:
+    for key, value in given.items():
+        if isinstance(value, Mapping) and isinstance(usual.get(key), Mapping):
+            yield from _changes(value, usual[key])
+        elif usual.get(key) != value:
+            yield f"{key}={value}"
+
+
 def _build(target: Any, arguments: dict[str, Any]) -> Agent:
+    if not isinstance(target, type) and hasattr(target, "get_vec_normalize_env"):
+        target, arguments = locate("lkgym.agents.sb3.own.SB3Model"), {"model": target, **arguments}
     is_class = isinstance(target, type)
     name = getattr(target, "__name__", type(target).__name__)
     acts = callable(getattr(target, "act", None))

@@ -2,17 +2,21 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from math import log
 from pathlib import Path
 from typing import Any, get_origin
 
 from lkgym.core.errors import InputError
+from lkgym.core.fingerprint import fingerprint, is_library
 from lkgym.core.hashing import digest
+from lkgym.core.instance import Instance
 from lkgym.core.portfolio import Portfolio
+from lkgym.core.problem import KernelProblem, Problem
 from lkgym.core.textfile import reading
 from lkgym.env.observation import observation_names
+from lkgym.env.settings import Settings
 
 CARD, CARD_VERSION = "card.json", 1
 
@@ -62,6 +66,41 @@ class Card:
         return found and f"trained {found}"
 
 
+def revision(problem: Problem) -> str:
+    """The solver revision. A user's problem has none to trust, so its source stands in."""
+    if is_library(type(problem).__module__) and isinstance(problem, KernelProblem):
+        return str(problem.revision)
+    settings = {name: value for name, value in vars(problem).items() if name != "weights"}
+    return f"{problem.revision}+{fingerprint((type(problem), settings))[:8]}"
+
+
+def make_card(
+    label: str,
+    agent: Any,
+    recipe: dict[str, Any],
+    problem: Problem,
+    settings: Settings,
+    instances: Sequence[Instance],
+    curve: Curve,
+) -> Card:
+    return Card(
+        label=label,
+        agent_class=class_name(agent),
+        agent=recipe,
+        problem=problem.name,
+        revision=revision(problem),
+        portfolio_digest=settings.portfolio.digest,
+        members=list(settings.portfolio.names),
+        observation=list(observation_names(settings.portfolio.names)),
+        action=settings.action,
+        slices=settings.slices,
+        sharing=settings.sharing,
+        budget=settings.budget,
+        instances=[instance.digest for instance in instances],
+        curve=curve,
+    )
+
+
 def card_text(card: Card) -> str:
     return json.dumps({"version": CARD_VERSION, **asdict(card)}, default=str) + "\n"
 
@@ -87,6 +126,11 @@ def read_card(folder: Path) -> Card:
 def find_model(path: str | os.PathLike[str]) -> Path:
     """The model folder itself, or the one model of a run."""
     folder = Path(path).expanduser()
+    if folder.suffix == ".zip" and not folder.is_dir():
+        raise InputError(
+            f"lkgym does not open {folder}, since Stable-Baselines3 unpickles such a file. If you trust it, "
+            "load it yourself, as with PPO.load, and give that model as the agent."
+        )
     if not folder.is_dir():
         raise InputError(f"There is no model at {folder}: it is not a folder.")
     if (folder / CARD).is_file():

@@ -28,6 +28,7 @@ _MODULES = {
     "Problem": "core.problem",
     "QAP": "problems.qap.instance",
     "Real": "core.parameters",
+    "SB3Model": "agents.sb3.own",
     "TSP": "problems.tsp.instance",
     "check_solver": "experiment.solver_check",
     "design_portfolio": "design.pipeline",

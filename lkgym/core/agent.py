@@ -42,7 +42,7 @@ class EnvPool(Protocol):
     count: int
 
     def map(self, function: Callable[..., Any], arguments: Sequence[tuple[Any, ...]]) -> list[Any]:
-        """`function(copy, *given)` for each tuple. The one at place i gets copy i % count, which keeps its state."""
+        """`function(copy, *given)` for each tuple. Place i gets copy i % count, which keeps its state."""
 
 
 class Training(Protocol):

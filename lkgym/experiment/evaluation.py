@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from lkgym.agents.catalog import make_agents
 from lkgym.agents.function import FunctionAgent
-from lkgym.agents.saved import card_of, needs_fit
+from lkgym.agents.saved import card_of, needs_fit, revision
 from lkgym.agents.single import Single
 from lkgym.core.errors import InputError, LkgymError, require_integer
 from lkgym.core.hashing import digest
@@ -23,7 +23,7 @@ from lkgym.env.settings import Settings
 from lkgym.experiment import store
 from lkgym.experiment.display import compile_members, console, counting
 from lkgym.experiment.fitting import Trainer, require_unseen
-from lkgym.experiment.playing import Player, Task, fresh_agent, make_player, revision
+from lkgym.experiment.playing import Player, Task, fresh_agent, make_player
 from lkgym.experiment.run_folder import claimed, require_same_run, save_picture
 from lkgym.experiment.runner import Runner
 from lkgym.experiment.table import episode_row, episode_table, write_csv
@@ -140,6 +140,8 @@ def run_experiment(experiment: Experiment, destination: Destination | None, show
     for player in players:
         if _is_built_in(player) and not needs_fit(player.agent):
             fresh_agent(player, 0)  # a wrong member's name is one message, not a failure in every episode
+        if needs_fit(player.agent) and hasattr(player.agent, "check_ready"):
+            player.agent.check_ready()
         if card := card_of(player.agent):
             require_unseen(instances, card.instances, f"of {player.label!r}. Choose other instances")
 

@@ -8,14 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from lkgym.agents.catalog import make_agent, recipe_of
-from lkgym.agents.saved import CARD, Card, Curve, card_text, class_name
+from lkgym.agents.saved import CARD, Curve, card_text, make_card
 from lkgym.core.agent import Learner
 from lkgym.core.errors import InputError
 from lkgym.core.instance import Instance
 from lkgym.core.registry import get_problem
-from lkgym.env.observation import observation_names
 from lkgym.env.settings import Settings
-from lkgym.experiment.playing import Player, plain_player, revision
+from lkgym.experiment.playing import Player, plain_player
 from lkgym.experiment.store import writing
 from lkgym.instances.catalog import resolve
 
@@ -48,23 +47,8 @@ def require_learner(agent: Any, label: str) -> Any:
 
 def write_model(player: Player, instances: Sequence[Instance], folder: Path, curve: Curve) -> None:
     """The folder appears whole or not at all."""
-    agent, settings = require_learner(player.agent, player.label), player.settings
-    card = Card(
-        label=player.label,
-        agent_class=class_name(agent),
-        agent=recipe_of(agent),
-        problem=player.problem.name,
-        revision=revision(player.problem),
-        portfolio_digest=settings.portfolio.digest,
-        members=list(settings.portfolio.names),
-        observation=list(observation_names(settings.portfolio.names)),
-        action=settings.action,
-        slices=settings.slices,
-        sharing=settings.sharing,
-        budget=settings.budget,
-        instances=[instance.digest for instance in instances],
-        curve=curve,
-    )
+    agent = require_learner(player.agent, player.label)
+    card = make_card(player.label, agent, recipe_of(agent), player.problem, player.settings, instances, curve)
     with writing(folder):
         partial = Path(tempfile.mkdtemp(prefix=".", dir=folder.parent))
         try:

@@ -10,15 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from lkgym.agents.saved import card_of, load_model, needs_fit, shipped_model
+from lkgym.agents.saved import card_of, load_model, needs_fit, revision, shipped_model
 from lkgym.core.agent import Agent
 from lkgym.core.clock import TICKS, timer
 from lkgym.core.episode import Episode
 from lkgym.core.errors import InputError, LkgymError
-from lkgym.core.fingerprint import fingerprint, is_library
+from lkgym.core.fingerprint import fingerprint
 from lkgym.core.hashing import digest
 from lkgym.core.instance import Instance
-from lkgym.core.problem import KernelProblem, Problem
+from lkgym.core.problem import Problem
 from lkgym.core.record import Record, Rollout
 from lkgym.env.control import ControlEnv
 from lkgym.env.settings import Settings
@@ -68,14 +68,6 @@ def plain_player(
     return Player(
         label, agent, problem, own, agent_id, digest(agent_id, problem.name, revision(problem), environment)
     )
-
-
-def revision(problem: Problem) -> str:
-    """The solver revision. A user's problem has none to trust, so its source stands in."""
-    if is_library(type(problem).__module__) and isinstance(problem, KernelProblem):
-        return str(problem.revision)
-    settings = {name: value for name, value in vars(problem).items() if name != "weights"}
-    return f"{problem.revision}+{fingerprint((type(problem), settings))[:8]}"
 
 
 @dataclass(frozen=True)

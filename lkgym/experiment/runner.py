@@ -15,7 +15,9 @@ from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
 from lkgym.core.errors import InputError, require_integer
 from lkgym.core.fingerprint import is_library
+from lkgym.core.problem import Problem
 from lkgym.core.record import Record
+from lkgym.env.settings import Settings
 from lkgym.experiment.playing import Task, run_task
 
 _WORTH_WORKERS = 3.0  # seconds of episodes; with less, starting workers costs more than it saves
@@ -78,24 +80,30 @@ class Runner:
 
     def _submit(self, task: Task) -> Future[Record]:
         if self._pool is None:
-            self._pool = ProcessPoolExecutor(
-                self.workers,
-                timeout=60,  # so that workers do not outlive a killed parent for long
-                initializer=signal.signal,
-                initargs=(signal.SIGINT, signal.SIG_IGN),  # the parent hears Ctrl-C, and ends them
-                env=_ONE_THREAD,
-            )
+            self._pool = worker_pool(self.workers, 60)
         try:
-            packed = _packed(task)
+            player = task.player
+            sent = packed(task, player.problem, player.settings, player.agent)
         except Exception as error:
             cause = f"The agent {task.player.label!r} or a member cannot be sent to a worker: {error}."
             raise InputError(f"{cause} Use workers=1.") from error
-        return self._pool.submit(_run_packed, sys.path, packed)
+        return self._pool.submit(_run_packed, sys.path, sent)
 
     def _close(self) -> None:
         if self._pool is not None:
             self._pool.shutdown(kill_workers=True)
             self._pool = None
+
+
+def worker_pool(workers: int, patience: float) -> Any:
+    """An idle worker ends after `patience` seconds, so that it does not outlive a killed parent for long."""
+    return ProcessPoolExecutor(
+        workers,
+        timeout=patience,
+        initializer=signal.signal,
+        initargs=(signal.SIGINT, signal.SIG_IGN),  # the parent hears Ctrl-C, and ends them
+        env=_ONE_THREAD,
+    )
 
 
 def _in_turn(tasks: Iterable[Task]) -> Iterator[Record]:
@@ -106,17 +114,10 @@ def _in_turn(tasks: Iterable[Task]) -> Iterator[Record]:
         audit()  # state that builds up slowly shows only now
 
 
-def _packed(task: Task) -> bytes:
+def packed(job: Any, problem: Problem, settings: Settings, agent: Any = None) -> bytes:
     """Users' code goes by value: imported afresh, it would lose what they have set since, such as weights."""
-    player = task.player
-    solvers = [recipe.solver for recipe in player.settings.portfolio.members]
-    things = [
-        player.agent,
-        getattr(player.agent, "policy", None),
-        player.problem,
-        player.settings.reward,
-        *solvers,
-    ]
+    solvers = [recipe.solver for recipe in settings.portfolio.members]
+    things = [agent, getattr(agent, "policy", None), problem, settings.reward, *solvers]
     names = {getattr(getattr(thing, "func", thing), "__module__", "builtins") for thing in things}
     names -= {"__main__", *cloudpickle.list_registry_pickle_by_value()}
     modules = [sys.modules[name] for name in names if name in sys.modules and not is_library(name)]
@@ -124,9 +125,13 @@ def _packed(task: Task) -> bytes:
         for module in modules:
             cloudpickle.register_pickle_by_value(module)
             stack.callback(cloudpickle.unregister_pickle_by_value, module)
-        return cloudpickle.dumps(task)
+        return cloudpickle.dumps(job)
 
 
-def _run_packed(path: list[str], packed: bytes) -> Record:
+def unpacked(path: list[str], job: bytes) -> Any:
     sys.path += [folder for folder in path if folder not in sys.path]  # a user's folder may have been added
-    return run_task(cloudpickle.loads(packed))
+    return cloudpickle.loads(job)
+
+
+def _run_packed(path: list[str], task: bytes) -> Record:
+    return run_task(unpacked(path, task))

@@ -1,0 +1,76 @@
+"""A user's own Stable-Baselines3 model as an agent."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from lkgym.agents.saved import make_card
+from lkgym.core.agent import Agent
+from lkgym.core.errors import InputError
+from lkgym.core.fingerprint import fingerprint
+from lkgym.env.actions import ACTIONS
+from lkgym.env.observation import observation_names
+
+_FORMS = {"Discrete": "select", "MultiDiscrete": "ladder", "Box": "weights"}
+
+
+class SB3Model(Agent):
+    """A snapshot of a model's policy. `normaliser` is a `VecNormalize`: by default its own, if any."""
+
+    def __init__(self, model: Any, normaliser: Any = None, deterministic: bool = True) -> None:
+        self.policy, self.deterministic = _snapshot(model.policy), deterministic
+        self.action = _FORMS.get(type(model.action_space).__name__, "select")
+        normaliser = model.get_vec_normalize_env() if normaliser is None else normaliser
+        if normaliser is not None and not hasattr(normaliser, "normalize_obs"):
+            raise InputError(f"The normaliser must be a VecNormalize, not {normaliser!r}.")
+        self.scaling = None
+        if normaliser is not None and normaliser.norm_obs:
+            moments = normaliser.obs_rms
+            self.scaling = moments.mean.copy(), np.sqrt(moments.var + normaliser.epsilon), normaliser.clip_obs
+        weights = self.policy.state_dict()
+        kinds = [type(module) for module in self.policy.modules()]
+        self.built_from = fingerprint((SB3Model, kinds, weights, self.scaling, deterministic))
+        self._remember_training(model.get_env(), type(model).__name__)
+
+    def _remember_training(self, env: Any, label: str) -> None:
+        """A model that still has its environment is checked like a saved one."""
+        if env is None or getattr(env.unwrapped, "closed", False) or not env.has_attr("member_names"):
+            return
+        problem, settings = env.get_attr("problem", 0)[0], env.get_attr("settings", 0)[0]
+        instances = {one.digest: one for each in env.get_attr("instances") for one in each}
+        self.model_card = make_card(label, self, {}, problem, settings, list(instances.values()), {})
+        self.usual_slices, self.usual_sharing = settings.slices, settings.sharing
+
+    def __deepcopy__(self, memo: Any) -> "SB3Model":
+        return copy.copy(self)  # playing changes no weight
+
+    def reset(self, members: Sequence[str], budget: float, rng: np.random.Generator) -> None:
+        super().reset(members, budget, rng)
+        shape, space = (len(observation_names(members)),), ACTIONS[self.action](len(members), 1).space()
+        if self.policy.observation_space.shape != shape or self.policy.action_space != space:
+            raise InputError(
+                f"The model takes observations of shape {self.policy.observation_space.shape} and acts in "
+                f"{self.policy.action_space}, but these {len(members)} members make that {shape} and {space}."
+            )
+        self._state = None  # of a recurrent policy
+
+    def act(self, observation: np.ndarray, info: Mapping[str, Any]) -> Any:
+        if self.scaling:
+            mean, spread, limit = self.scaling
+            observation = np.clip((observation - mean) / spread, -limit, limit).astype(np.float32)
+        with torch.random.fork_rng(devices=[], enabled=not self.deterministic):
+            if not self.deterministic:  # SB3 samples from torch's global stream
+                torch.default_generator.manual_seed(int(self.rng.integers(2**63)))
+            first = np.array([info["step"] == 0])
+            action, self._state = self.policy.predict(observation, self._state, first, self.deterministic)
+        return action
+
+
+def _snapshot(policy: Any) -> Any:
+    """A copy on the CPU. The last action distribution is left behind, since torch cannot copy its graph."""
+    owners = [getattr(module, "action_dist", None) for module in policy.modules()]
+    last = [owner.distribution for owner in owners if getattr(owner, "distribution", None) is not None]
+    return copy.deepcopy(policy, {id(distribution): None for distribution in last}).cpu()
