@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from lkgym.agents.improvement import GROUP, ROUNDS, improve
+from lkgym.agents.improvement import improve
 from lkgym.agents.network import Inputs, Network, span
 from lkgym.agents.parameters import read_parameters, write_parameters
 from lkgym.core.agent import Agent, Training
@@ -21,7 +21,7 @@ class Learned(Agent):
     def __init__(
         self, episodes: int = 2400, hidden: int = 16, seed: int = 0, pretrained: bool = True
     ) -> None:
-        self.episodes = require_integer("episodes", episodes, GROUP * ROUNDS, 1_000_000)
+        self.episodes = require_integer("episodes", episodes, 1, 1_000_000)
         self.hidden = require_integer("hidden", hidden, 1, 256)
         self.seed = require_integer("seed", seed, 0, 2**63 - 1)
         self.pretrained = pretrained
@@ -57,10 +57,11 @@ class Learned(Agent):
             raise InputError(f"The network was not trained for {len(members)} members.")
 
     def act(self, observation: np.ndarray, info: Mapping[str, Any]) -> int:
-        step = info["step"]
+        step, slices = info["step"], info["slices"]
         if step == 0:
             self._setup = observation[:1].copy()
-        inputs = Inputs(observation[None], self._setup, span(step, step + 1, info["slices"])[None])
+        # It was trained on long stretches, so it asks who should get the next quarter of the budget.
+        inputs = Inputs(observation[None], self._setup, span(step, step + max(slices // 4, 1), slices)[None])
         return int(self._trained().scores(inputs).argmax())
 
     def _trained(self) -> Network:

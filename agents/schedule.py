@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from lkgym.agents.improvement import GROUP, ROUNDS, SHARPNESS, improve
+from lkgym.agents.improvement import SHARPNESS, improve
 from lkgym.agents.parameters import read_parameters, write_parameters
 from lkgym.agents.trials import chances
 from lkgym.core.agent import Agent, Training
@@ -23,7 +23,7 @@ class Schedule(Agent):
         self, phases: Sequence[Mapping[str, float]] | None = None, episodes: int = 900, seed: int = 0
     ) -> None:
         self.phases = [] if phases is None else _checked(phases)
-        self.episodes = require_integer("episodes", episodes, GROUP * ROUNDS, 1_000_000)
+        self.episodes = require_integer("episodes", episodes, 1, 1_000_000)
         self.seed = require_integer("seed", seed, 0, 2**63 - 1)
 
     @property
