@@ -12,6 +12,7 @@ from lkgym.experiment.report.cells import Table, percent_format
 from lkgym.experiment.report.destination import EXPORTS, GENERATOR, Content
 from lkgym.experiment.report.labels import printable
 from lkgym.experiment.report.latex import to_latex
+from lkgym.experiment.report.learning import learning_curves
 from lkgym.experiment.report.page import figure_style, render, to_pdf, to_svg
 from lkgym.experiment.report.picture import Picture, best_picture
 from lkgym.experiment.report.section import Section
@@ -79,6 +80,7 @@ def _parts(section: Section) -> list[Table | figures.Plot]:
             figures.profile(comparison) if len(comparison.contenders) > 1 else None,
             figures.allocation(section, comparison),
             tables.time_shares(section, comparison),
+            learning_curves(section, comparison),
             tables.subsets(comparison),
             tables.instances(section, comparison),
         ]

@@ -39,7 +39,7 @@ def ranking(comparison: Comparison) -> Plot:
     panels = figure.subplots(1, 2 if len(names) > 1 else 1, squeeze=False)[0]
     _margins(figure, _room(names), 0.25)
     figure.subplots_adjust(wspace=0.08)
-    places, colours = np.arange(len(names)), [style["color"] for style in _styles(comparison)]
+    places, colours = np.arange(len(names)), [style["color"] for style in agent_styles(comparison)]
     samples = {
         "MRE (%)": comparison.errors,
         f"Paired difference from {names[leader]} (points)": comparison.errors - comparison.errors[leader],
@@ -116,11 +116,11 @@ def profile(comparison: Comparison) -> Plot:
 
 
 def allocation(section: Section, comparison: Comparison) -> Plot:
-    episodes, members = section.episodes, [_short(name) for name in section.members]
+    episodes, members = section.episodes, [shortened(name) for name in section.members]
     agents = [comparison.agents[place] for place in comparison.contenders]
     controllers = [name for name in agents if episodes.contestants[name].entry.member is None]
     shown = controllers or agents
-    names = [_short(name) for name in shown]
+    names = [shortened(name) for name in shown]
     height = max((0.9 if len(shown) < 5 else 0.5) * len(shown), _LINE * len(members) + 0.1)
     figure = Figure(figsize=(_WIDTH, height + _BELOW + _ABOVE))
     axes = figure.add_subplot()
@@ -138,7 +138,7 @@ def allocation(section: Section, comparison: Comparison) -> Plot:
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.spines["left"].set_visible(False)
     _name_rows(axes, names, np.arange(len(shown)))
-    _legend(axes, [Patch(color=colour) for colour in colours], members)
+    add_legend(axes, [Patch(color=colour) for colour in colours], members)
     caption = (
         "Which member held the clock, as the mean of each agent's finished episodes. White is time before "
         "the first slice, or after a proof of optimality."
@@ -148,9 +148,20 @@ def allocation(section: Section, comparison: Comparison) -> Plot:
     return Plot("allocation", "Allocation over time", caption, figure)
 
 
+def stacked_panels(legends: list[list[str]]) -> Figure:
+    """A panel for each list of names, with room for their legend beside it."""
+    height = max(3.0, _LINE * max(map(len, legends)) + 0.1) + _BELOW + _ABOVE
+    figure = Figure(figsize=(_WIDTH, height * len(legends)))
+    figure.subplots(len(legends), gridspec_kw={"hspace": 0.25})
+    _margins(figure, 0.8, max(map(_room, legends)) + 0.6)
+    return figure
+
+
 def _lines(comparison: Comparison, lines: list[Any], drawstyle: str) -> tuple[Figure, Axes]:
     """A line for each agent that has one, with the legend in the ranking's order."""
-    drawn = [each for each in zip(_names(comparison), _styles(comparison), lines, strict=True) if each[2]]
+    drawn = [
+        each for each in zip(_names(comparison), agent_styles(comparison), lines, strict=True) if each[2]
+    ]
     names = [name for name, _, _ in drawn]
     figure = Figure(figsize=(_WIDTH, max(3.6, _LINE * len(names) + 0.1) + _BELOW + _ABOVE))
     axes = figure.add_subplot()
@@ -159,12 +170,12 @@ def _lines(comparison: Comparison, lines: list[Any], drawstyle: str) -> tuple[Fi
         axes.plot(*line, drawstyle=drawstyle, zorder=2.4 - place / len(drawn) / 4, **style)[0]
         for place, (_, style, line) in enumerate(drawn)
     ]
-    _legend(axes, handles, names)
+    add_legend(axes, handles, names)
     axes.grid()
     return figure, axes
 
 
-def _styles(comparison: Comparison) -> list[dict[str, Any]]:
+def agent_styles(comparison: Comparison) -> list[dict[str, Any]]:
     """An agent looks the same in every figure."""
     styles: list[dict[str, Any]] = [{}] * len(comparison.agents)
     for place, agent in enumerate(comparison.contenders):
@@ -191,12 +202,12 @@ def _member_colours(count: int) -> list[Any]:
 
 def _names(comparison: Comparison) -> list[str]:
     return [
-        _short(agent) + (" (oracle)" if oracle else "")
+        shortened(agent) + (" (oracle)" if oracle else "")
         for agent, oracle in zip(comparison.agents, comparison.oracle, strict=True)
     ]
 
 
-def _short(name: str) -> str:
+def shortened(name: str) -> str:
     """Swept values come last in a name, so the middle goes."""
     return name if len(name) <= _LONGEST_NAME else f"{name[:16]}…{name[17 - _LONGEST_NAME :]}"
 
@@ -207,7 +218,7 @@ def _name_rows(axes: Axes, names: list[str], places: np.ndarray) -> None:
         axes.text(-0.015, place, name, transform=axes.get_yaxis_transform(), ha="right", va="center")
 
 
-def _legend(axes: Axes, handles: list[Any], names: list[str]) -> None:
+def add_legend(axes: Axes, handles: list[Any], names: list[str]) -> None:
     legend = axes.legend(
         handles, ["."] * len(names), loc="upper left", bbox_to_anchor=(1.01, 1), borderaxespad=0
     )

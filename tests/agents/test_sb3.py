@@ -1,0 +1,143 @@
+import copy
+import json
+import subprocess
+import sys
+
+import gymnasium as gym
+import numpy as np
+import pytest
+
+import lkgym
+from lkgym.agents.sb3.plan import Plan
+from lkgym.agents.sb3.selection import split
+from lkgym.env.registration import BUILT_IN
+from tests.toys import Descent, toy_env, walkers
+
+sb3 = pytest.importorskip("stable_baselines3")
+
+from stable_baselines3.common.env_checker import check_env  # noqa: E402
+from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize  # noqa: E402
+
+from lkgym.agents.sb3 import algorithms, rounds, training  # noqa: E402
+from lkgym.experiment.envpool import ParallelEnvs  # noqa: E402
+
+TOY = {"portfolio": walkers(0, 0, 400, 0, noise=3), "budget": 1.0, "workers": 1}
+NAMES = ["ppo", "a2c", "dqn", "sac"]
+
+
+def run(agents, **changes):
+    return lkgym.evaluate(agents, Descent, seeds=1, **TOY | changes)
+
+
+def trained(name, folder, env=Descent, **changes):
+    agent = {"name": name, "episodes": 48, "parallel": 4, "rivals": 2, "checks": 1}
+    return (lkgym.train_model(agent, env, folder, **TOY | changes) / "network.json").read_text()
+
+
+@pytest.mark.parametrize("env_id", [env_id for env_id, _ in BUILT_IN.values()])
+def test_the_environments_pass_sb3_s_checker(env_id):
+    check_env(gym.make(env_id, budget=0.02))
+
+
+def test_stock_ppo_runs_on_the_environment_as_it_stands():
+    model = sb3.PPO("MlpPolicy", gym.make("lkgym/QAP-v0"), n_steps=32, batch_size=32).learn(32)
+    assert [episode["r"] > 0 for episode in model.ep_info_buffer] == [True]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_each_agent_learns_to_prefer_the_one_useful_member(name):
+    assert run({"name": name, "episodes": 160, "checks": 2})["time:m2"].min() > 0.8
+
+
+def test_the_curve_is_in_the_report_and_the_model_plays_without_torch(tmp_path):
+    run({"name": "ppo", "episodes": 32}, output=tmp_path)
+    assert "held out" in (tmp_path / "report/learning.svg").read_text()
+    code = "import sys; from lkgym.agents.catalog import make_agent as m; print(m(sys.argv[1]).network.head, 'torch' in sys.modules)"  # noqa: E501
+    assert subprocess.check_output([sys.executable, "-c", code, tmp_path], text=True).split()[1] == "False"
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_stopped_training_ends_on_the_same_weights(name, tmp_path, monkeypatch):
+    whole, write, written = trained(name, tmp_path / "whole"), training._write, []
+
+    def stopping(file, state):
+        write(file, state)
+        written.append(len(state["played"]))
+        if written[-1] == 24:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(training, "_write", stopping)
+    with pytest.raises(KeyboardInterrupt):
+        trained(name, tmp_path / "broken")
+    assert trained(name, tmp_path / "broken") == whole and written == list(range(4, 49, 4))
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["broken", "whole"]
+
+
+@pytest.mark.parametrize(
+    "changes", [{}, {"env": "jsp", "portfolio": "paper", "budget": 0.001, "instances": ["ta51", "ta52"]}]
+)
+def test_processes_and_threads_train_the_same_model_as_one_core(changes, tmp_path):
+    assert trained("ppo", tmp_path / "1", **changes) == trained("ppo", tmp_path / "2", workers=2, **changes)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_saved_network_acts_as_sb3_does(name):
+    env = toy_env(1, 2, 3, action="weights" if name == "sac" else "select")
+    model = algorithms.build(name, rounds.Rounds(ParallelEnvs(env, 2, 1), 4), [8, 8], {})
+    network, rng = algorithms.network_of(model, 4), np.random.default_rng(0)
+    network = type(network).from_json(json.loads(json.dumps(network.to_json())))
+    scale, shift = rounds.input_map(len(env.observation_names))
+    for observation in rng.random((30, len(scale)), np.float32):
+        expected = model.predict(observation * scale + shift, deterministic=True)[0]
+        assert network.decide(observation, rng) == pytest.approx(expected, abs=1e-5)
+
+
+def test_rewards_stages_and_the_split_on_worked_values():
+    spread = 0.75 * 1 + 0.25 * 0.5**0.5
+    assert rounds.standardised(np.array([[9.0, 11.0], [0.1, 0.1]])) == pytest.approx(
+        np.array([[-1 / spread, 1 / spread], [0, 0]])
+    )
+    assert Plan("ppo", episodes=9 * 16).decisions_by_round(6) == [1, 2, 2, 4, 4, 4, 6, 6, 6]
+    seen, held_out = split(10, 0.2, np.random.default_rng(0))
+    assert len(held_out) == 2 and sorted(seen + held_out) == list(range(10))
+
+
+@pytest.mark.parametrize("action", ["select", "ladder", "weights"])
+def test_a_user_s_model_is_evaluated_with_its_normaliser(action):
+    make = lambda: lkgym.ControlEnv(Descent, portfolio=TOY["portfolio"], action=action, slices=4)  # noqa: E731
+    normaliser = VecNormalize(DummyVecEnv([make]), clip_obs=2.0)
+    model = sb3.PPO("MlpPolicy", normaliser, n_steps=16, batch_size=16, n_epochs=1, seed=0).learn(16)
+    agent, rng = copy.deepcopy(lkgym.SB3Model(model)), np.random.default_rng(0)
+    agent.reset(list(TOY["portfolio"]), 1.0, rng)
+    for observation in rng.random((20, *model.observation_space.shape), np.float32):
+        expected = model.predict(normaliser.normalize_obs(observation), deterministic=True)[0]
+        assert agent.act(observation, {"step": 0}) == pytest.approx(expected, abs=1e-6)
+    sampling = lkgym.SB3Model(model, deterministic=False)
+    table = run({"greedy": model, "a": sampling, "b": sampling})
+    assert table.key.nunique() == 6 and table.cost[3:6].tolist() == table.cost[6:].tolist()
+    with pytest.raises(lkgym.InputError, match="with the members m0, m1, m2, m3, not m0"):
+        run(model, portfolio=walkers(1))
+    model.env = None
+    with pytest.raises(lkgym.InputError, match="takes observations of shape"):
+        run(model, portfolio=walkers(1))
+
+
+@pytest.mark.parametrize(
+    ("agent", "cause"),
+    [
+        ({"name": "ppo", "episode": 5}, "Did you mean 'episodes'"),
+        ({"name": "ppo", "options": {"learning_rat": 1}}, "Did you mean 'learning_rate'"),
+        ({"name": "ppo", "rivals": 5}, "multiple of rivals"),
+        ({"name": "dqn", "action": "weights"}, "trains on the action form 'select'"),
+        ("mine.zip", "unpickles"),
+    ],
+)
+def test_bad_input_is_named(agent, cause):
+    with pytest.raises(lkgym.InputError, match=cause):
+        run(agent)
+
+
+def test_without_the_extra_the_message_gives_the_command(monkeypatch):
+    monkeypatch.setitem(sys.modules, "stable_baselines3", None)
+    with pytest.raises(lkgym.InputError, match=r"pip install 'lkgym\[sb3\]'"):
+        run("sac")
