@@ -75,6 +75,16 @@ def weigh(claim: Claim, comparisons: Sequence[Comparison]) -> Evidence:
     return Evidence(first_mean, second_mean, lead, float(p), by_run)
 
 
+def control_notes(groups: Sequence[GroupResults]) -> list[str]:
+    found = weigh(CONTROL, [group.test for group in groups])
+    note = (
+        f"Switching alone raises the mean deviation from {found.first:.3f}% (P) to {found.second:.3f}% "
+        "(SR-copies), which counts against every portfolio. Each member keeps its own temperature and "
+        "counters, and each switch is charged, so a longer budget may change the verdicts."
+    )
+    return [note] if found.verdict == HELD else []
+
+
 def screening_verdict(group: GroupResults) -> str:
     screening = group.design.study.screening
     important = screening.important if screening else []

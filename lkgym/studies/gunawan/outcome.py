@@ -33,7 +33,7 @@ def report(results: Results) -> Findings:
         f"Gunawan, Lau and Mısır (2016): {paper.title}",
         _verdicts(tested, groups),
         _facts(results, groups),
-        [note for group in groups for note in _notes(group)],
+        [*claims.control_notes(groups), *(note for group in groups for note in _notes(group))],
         [
             tables.deviations(paper, groups),
             tables.ranks(paper, groups),
