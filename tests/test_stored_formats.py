@@ -36,3 +36,11 @@ def test_a_portfolio_and_a_model_open():
     agent.load(V1 / "model")
     agent.reset(portfolio.names, 1.0, np.random.default_rng(0))
     assert sorted(agent.model["order"]) == [0, 1] and agent.model["looks"] >= 1
+
+
+def test_a_model_with_a_card_opens_and_plays():
+    agent = make_agent(V1 / "ppo")
+    card = agent.model_card
+    assert (card.agent["name"], card.members, len(card.instances)) == ("ppo", ["hot", "cool"], 2)
+    agent.reset(card.members, 1.0, np.random.default_rng(0))
+    assert agent.act(np.zeros(len(card.observation)), {"step": 0, "slices": card.slices}) in (0, 1)
