@@ -15,6 +15,7 @@ from lkgym.core.parameters import Integer, Real, complete
 from lkgym.core.rng import bits
 from lkgym.core.solver import Context
 from lkgym.core.structs import Struct
+from lkgym.problems.tsp.casts import signed
 from lkgym.problems.tsp.counters import COPIES, COUNTERS, PROBES
 from lkgym.problems.tsp.geometry import distance
 from lkgym.problems.tsp.instance import TSP
@@ -120,14 +121,11 @@ def _fill(filling: Filling, order: np.ndarray) -> bool:
 def _insert(filling: Filling, city: int) -> None:
     """Into the cheapest edge at one of its neighbours, or at the two cities that it is numbered between."""
     tables, after, before = filling.tables, filling.after, filling.before
-    geometry, degree = tables.geometry, np.int64(tables.degrees[city])
+    geometry, degree = tables.geometry, signed(tables.degrees[city])
     least, chosen, probes = 2**62, 0, 0
     for i in range(degree + 2):
-        other = (
-            np.int64(tables.neighbours[city, i])
-            if i < degree
-            else city + (2 * (i - degree) - 1) * filling.step
-        )
+        flank = city + (2 * (i - degree) - 1) * filling.step
+        other = signed(tables.neighbours[city, i]) if i < degree else flank
         if other < len(after) and after[other] >= 0:
             for tail in (other, before[other]):
                 head = after[tail]
