@@ -1,6 +1,6 @@
 """A trained policy as plain numbers, and the agent that plays it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,8 +9,11 @@ import numpy as np
 from lkgym.core.agent import Agent
 from lkgym.core.errors import InputError, require_choice, require_integer
 
-ACTIVATIONS = {"Tanh": np.tanh, "ReLU": lambda values: np.maximum(values, 0)}
-HEADS = {"greedy": "select", "sampled": "select", "squashed": "weights"}  # each with its action form
+ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "Tanh": np.tanh,
+    "ReLU": lambda values: np.maximum(values, 0),
+}
+HEADS = ("greedy", "sampled", "squashed")
 
 
 @dataclass(frozen=True)

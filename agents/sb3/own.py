@@ -71,6 +71,5 @@ class SB3Model(Agent):
 
 def _snapshot(policy: Any) -> Any:
     """A copy on the CPU. The last action distribution is left behind, since torch cannot copy its graph."""
-    owners = [getattr(module, "action_dist", None) for module in policy.modules()]
-    last = [owner.distribution for owner in owners if getattr(owner, "distribution", None) is not None]
+    last = [getattr(getattr(part, "action_dist", None), "distribution", None) for part in policy.modules()]
     return copy.deepcopy(policy, {id(distribution): None for distribution in last}).cpu()
