@@ -127,7 +127,8 @@ def read_study(folder: Path) -> dict[str, Any]:
     with reading(folder / STUDY):
         try:
             stored = json.loads((folder / STUDY).read_bytes())
-            version, _, _ = stored["version"], stored["launch"], stored["config"]["study"]["name"]
+            version, config = stored["version"], stored["config"]
+            _ = stored["launch"], config["study"]["name"], range(config["shard"], config["shards"])
         except (ValueError, KeyError, TypeError):
             raise InputError("This is not the plan of a study.") from None
         if version != STUDY_VERSION:

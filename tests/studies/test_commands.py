@@ -1,0 +1,85 @@
+"""`experiment=` as users run it."""
+
+import pandas as pd
+import yaml
+
+from lkgym.studies import headroom
+from lkgym.studies.report import write_study_report
+from lkgym.studies.results import find_studies
+from tests.test_stored_formats import V1
+
+PORTFOLIO = """
+members:
+  <b>: {_target_: tests.studies.members.early}
+  late: {_target_: tests.studies.members.Late}
+"""
+
+
+def test_the_2005_paper_ends_in_its_tables(shell, tmp_path):
+    out = shell.succeed(
+        "lkgym.benchmark", "experiment=carchrae_beck", "scale=smoke", "budget=0.005", "output=run"
+    )
+    page = (tmp_path / "run" / "report.html").read_text(encoding="utf-8")
+    for text in (
+        "Table 1",
+        "Table 2",
+        "Table 3",
+        "Table 4",
+        "with leap 0, 0.005 s",
+        "Sharing helps",
+        "1.08‡",
+    ):
+        assert text in out and text in page
+    assert yaml.safe_load((tmp_path / "run" / "config.yaml").read_text())["seeds"] == 1
+    table = pd.read_csv(tmp_path / "run" / "report" / "table-1.csv")
+    assert table.groupby("set").mre.min()[["MC", "Rand", "JC"]].tolist() == [
+        0,
+        0,
+        0,
+    ]  # not the stored references
+    assert "holds an experiment" in shell.run("lkgym.train", "output=run").stderr
+
+
+def test_a_sweep_of_shards_joins_to_the_report_of_one_run(shell, study, tmp_path):
+    (tmp_path / "toy.yaml").write_text(PORTFOLIO)
+    keys = {
+        "problem": "tests.toys.Descent",
+        "portfolio": str(tmp_path / "toy.yaml"),
+        "instances": "test",
+        "budget": 1,
+    }
+    given = [f"{key}={value}" for key, value in keys.items()]
+    sweep = [
+        "-m",
+        "experiment=headroom",
+        "scale=smoke",
+        "study.phases=4",
+        "shards=4",
+        "shard=range(4)",
+        "workers=1",
+    ]
+    out = shell.succeed("lkgym.benchmark", *sweep, *given, "output=sweep")
+    assert all(
+        word in out for word in ("single:<b>", "schedule", "nl_double", "not a fair agent", "best-instance")
+    )
+    assert "single:&lt;b&gt;" in (tmp_path / "sweep" / "report.html").read_text(encoding="utf-8")
+
+    (joined,) = find_studies([tmp_path / "sweep"])
+    whole = study("headroom", seeds=1, study=joined.config["study"], **keys)
+    assert joined.config["study"]["phases"] == 4
+    pd.testing.assert_frame_equal(*(headroom.report(each).tables[0].exact for each in (joined, whole)))
+    assert joined.gaps() == [] and find_studies(joined.shards[:3])[0].gaps() == [
+        "These shards are not here: 3."
+    ]
+    assert write_study_report([tmp_path / "run" / "test"]) is None  # a stage is an ordinary run
+
+
+def test_a_scale_needs_an_experiment_that_has_it(shell):
+    assert "needs an experiment" in shell.run("lkgym.benchmark", "scale=full").stderr
+    assert "Unknown scale 'huge'" in shell.run("lkgym.benchmark", "experiment=headroom", "scale=huge").stderr
+
+
+def test_a_study_of_format_version_1_reports(tmp_path):
+    (findings,) = write_study_report([V1 / "study"], tmp_path).findings
+    assert findings.tables[0].exact.set_index("role").mre["upper"] == 0
+    assert "in training is single:early" in (tmp_path / "report.html").read_text(encoding="utf-8")
