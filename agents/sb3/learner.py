@@ -34,7 +34,7 @@ class SB3Learner(NetworkAgent):
         name = self.plan.algorithm
         if not (find_spec("stable_baselines3") and find_spec("torch")):
             raise InputError(
-                f"Training {name} needs Stable-Baselines3. Install it with: pip install 'lkgym[sb3]'"
+                f'Training {name} needs Stable-Baselines3. Install it with: pip install ".[sb3]"'
             )
         if self.action != ALGORITHMS[name]:
             raise InputError(
