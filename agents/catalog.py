@@ -68,7 +68,8 @@ def make_agent(spec: Any) -> Agent:
     model = arguments.pop("model", None) if hasattr(target, "fit") and "model" not in own else None
     agent: Any = _build(target, dict(arguments))
     if hasattr(agent, "fit") and not hasattr(agent, "recipe") and (names := _built_in_names(agent)):
-        agent.recipe = {"name": name if name in names else names[0], **arguments}
+        kept = {key: value for key, value in arguments.items() if key not in _REQUESTS}  # the card has those
+        agent.recipe = {"name": name if name in names else names[0], **kept}
     if model is not None:
         _load(agent, saved.find_model(model))
     return agent
@@ -106,9 +107,14 @@ def _load(agent: Any, folder: Path) -> None:
     saved.load_model(agent, folder, getattr(agent, "built_from", "") or fingerprint(agent))
 
 
+def is_labelled(specs: Any) -> bool:
+    """Whether this is a mapping from labels to agents, and not one agent's config."""
+    return isinstance(specs, Mapping) and "_target_" not in specs and not isinstance(specs.get("name"), str)
+
+
 def make_agents(specs: Any, members: Sequence[str]) -> dict[str, Agent]:
     """Agents by label, from one agent, a list of them, or a mapping from labels to agents."""
-    if isinstance(specs, Mapping) and "_target_" not in specs and not isinstance(specs.get("name"), str):
+    if is_labelled(specs):
         pairs = [(str(label), spec) for label, spec in specs.items()]
     else:
         pairs = [(label_of(spec), spec) for spec in (specs if isinstance(specs, list | tuple) else [specs])]

@@ -2,13 +2,16 @@
 
 from dataclasses import replace
 from pathlib import Path
+from zipfile import BadZipFile
 
 import numpy as np
 
+from lkgym.agents.curve import log_gaps
 from lkgym.agents.network import Network, backward, forward
 from lkgym.agents.trials import Choices, Explorer, compare_group
 from lkgym.core.agent import Training
-from lkgym.core.ratios import relative_fall
+from lkgym.core.errors import InputError
+from lkgym.core.ratios import relative_error
 
 GROUP = 6  # episodes on one instance and seed
 ROUNDS = 10
@@ -22,19 +25,21 @@ def improve(training: Training, episodes: int, hidden: int, seed: int) -> Networ
     blank = Network.blank(len(training.members), hidden, np.random.default_rng(seed))
     groups = max(episodes // (GROUP * ROUNDS), 1)
     slices = training.make_env().unwrapped.settings.slices  # type: ignore[attr-defined]
-    network, parts = blank, []
+    network, parts, played = blank, [], []
     with training.progress("Training rounds", ROUNDS) as advance:
         for number in range(ROUNDS):
             file = training.checkpoints / f"round-{number}.npz"
             if not file.exists():
                 _save(file, _play_round(training, network, slices, groups, number, seed))
-            with np.load(file) as saved:
-                arrays = dict(saved)
-            training.log((number + 1) * groups * GROUP, arrays.pop("fall"), "relative improvement")
+            arrays = _load(file)
+            played.append(arrays.pop("played"))
             if arrays:
                 parts.append(Choices(**arrays))
                 network = fit(blank, Choices.joined(parts))
             advance()
+    instances, costs = np.concatenate(played).T
+    _, first, which = np.unique(instances, return_index=True, return_inverse=True)
+    log_gaps(training, instances, -relative_error(costs, costs[first][which]))
     return network
 
 
@@ -58,14 +63,22 @@ def _play_round(
         for first in range(0, len(episodes), GROUP)
     ]
     parts = [part for part in compared if part]
-    fall = np.mean([relative_fall(r.trace_cost[0], r.trace_cost[-1]) for r in rollouts])
-    return {"fall": fall, **(vars(Choices.joined(parts)) if parts else {})}
+    played = [(index, rollout.cost) for (_, index, _), rollout in zip(episodes, rollouts, strict=True)]
+    return {"played": np.array(played), **(vars(Choices.joined(parts)) if parts else {})}
 
 
 def _save(file: Path, arrays: dict[str, np.ndarray]) -> None:
     partial = file.with_suffix(".partial.npz")
-    np.savez(partial, allow_pickle=False, **arrays)
+    np.savez(partial, **arrays)  # type: ignore[arg-type]
     partial.replace(file)
+
+
+def _load(file: Path) -> dict[str, np.ndarray]:
+    try:
+        with file.open("rb") as opened, np.load(opened) as saved:
+            return dict(saved)
+    except (BadZipFile, ValueError, EOFError):
+        raise InputError(f"{file} is damaged. Delete it, and that round is played again.") from None
 
 
 def fit(blank: Network, choices: Choices, decay: float = _DECAY) -> Network:

@@ -12,6 +12,7 @@ from lkgym.agents.parameters import read_parameters, write_parameters
 from lkgym.core.agent import Agent, Training
 from lkgym.core.errors import InputError, require_integer
 
+EPISODES, HIDDEN = 2400, 16
 SHIPPED = Path(__file__).with_name("models")
 
 
@@ -19,17 +20,21 @@ class Learned(Agent):
     """Gives each slice to the member that the network scores highest."""
 
     def __init__(
-        self, episodes: int = 2400, hidden: int = 16, seed: int = 0, pretrained: bool = True
+        self, episodes: int = EPISODES, hidden: int = HIDDEN, seed: int = 0, pretrained: bool = True
     ) -> None:
         self.episodes = require_integer("episodes", episodes, 1, 1_000_000)
         self.hidden = require_integer("hidden", hidden, 1, 256)
         self.seed = require_integer("seed", seed, 0, 2**63 - 1)
+        if not isinstance(pretrained, bool):
+            raise InputError(f"pretrained must be true or false, not {pretrained!r}.")
         self.pretrained = pretrained
         self.network: Network | None = None
 
     @property
     def shipped(self) -> Path | None:
-        return SHIPPED if self.pretrained else None
+        """Whoever sets a training key wants a network that is trained with it."""
+        usual = (self.episodes, self.hidden, self.seed) == (EPISODES, HIDDEN, 0)
+        return SHIPPED if self.pretrained and usual else None
 
     def fit(self, training: Training) -> None:
         self.network = improve(training, self.episodes, self.hidden, self.seed)
@@ -48,7 +53,7 @@ class Learned(Agent):
             }
         )
         if not network.is_whole():
-            raise InputError(f"{folder}: the model is damaged (its arrays do not make a network).")
+            raise InputError("The model is damaged (its arrays do not make a network).")
         self.network = network
 
     def reset(self, members: Sequence[str], budget: float, rng: np.random.Generator) -> None:

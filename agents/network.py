@@ -62,7 +62,8 @@ class Network:
         """Whether it has every array, in the right shape and with finite numbers."""
         members, hidden = self.weights["bias"].shape
         blank = self.blank(members, hidden, np.random.default_rng(0))
-        return all(
+        spreads = all((scale[1:] > 0).all() for scale in self.scales.values())
+        return spreads and all(
             name in own and own[name].shape == like.shape and np.isfinite(own[name]).all()
             for own, expected in ((self.weights, blank.weights), (self.scales, blank.scales))
             for name, like in expected.items()

@@ -67,6 +67,9 @@ class Predictor(Agent):
 
     def load(self, folder: Path) -> None:
         self.model = read_parameters(folder)
+        require_integer("The model's looks", self.model["looks"], 1, LOOKS)
+        if sorted(self.model["order"]) != list(range(len(self.model["members"]))):
+            raise InputError("The model is damaged (its order does not list its members).")
 
     def reset(self, members: Sequence[str], budget: float, rng: np.random.Generator) -> None:
         super().reset(members, budget, rng)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from math import log
@@ -19,6 +20,7 @@ from lkgym.env.observation import observation_names
 from lkgym.env.settings import Settings
 
 CARD, CARD_VERSION = "card.json", 1
+_PLACE = re.compile(r"(\.\./)*models/\w+")  # where runs and sweeps keep models
 
 Curve = dict[str, dict[str, list[list[float]]]]  # measure -> series -> pairs of episodes and a value
 
@@ -148,7 +150,8 @@ def _models_of_run(folder: Path) -> list[Path]:
     """A sweep's job keeps its model in the sweep's folder, and says where."""
     try:
         entries = json.loads((folder / "run.json").read_bytes())["agents"]
-        return sorted({folder / entry["model"] for entry in entries if entry.get("model")})
+        places = {entry.get("model") or "" for entry in entries}
+        return sorted(folder / place for place in places if _PLACE.fullmatch(place))
     except (OSError, ValueError, TypeError, KeyError, AttributeError):
         return []
 
@@ -185,7 +188,7 @@ def load_model(agent: Any, folder: Path, agent_id: str) -> None:
             raise
         except (ValueError, KeyError, TypeError, AttributeError, EOFError, FileNotFoundError) as error:
             raise InputError(f"The model is damaged ({type(error).__name__}: {error}).") from error
-        files = [file for file in sorted(folder.rglob("*")) if file.is_file() and file != folder / CARD]
+        files = [file for file in sorted(folder.rglob("[!.]*")) if file.is_file() and file != folder / CARD]
         agent.built_from = digest(agent_id, [file.read_bytes().hex() for file in files])
     agent.model_card, agent.model_folder = card, folder
 

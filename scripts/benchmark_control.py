@@ -39,7 +39,7 @@ def errors(table: pd.DataFrame) -> pd.DataFrame:
     """[agent, instance] in %, against the stored or published costs."""
     known = [reference(*pair) for pair in zip(table.problem, table.digest, strict=True)]
     gaps = 100 * relative_error(table.cost, np.array([each.cost if each else np.nan for each in known]))
-    return gaps.groupby([table.agent, table.digest], sort=False).mean(skipna=False).unstack()
+    return gaps.groupby([table.agent, table.digest], sort=False).mean().unstack()
 
 
 def compared(title: str, gaps: pd.DataFrame, ours: str) -> str:

@@ -29,21 +29,21 @@ class Niche(NamedTuple):
 
 NICHES = {
     "jsp": {
-        "tabu": Niche(("flow", 20, 20), "* *+lns"),
-        "wide": Niche(("rand", 40, 40)),
-        "memetic": Niche(("rand", 20, 15)),
+        "tabu": Niche(("flow", 20, 15), "wide *"),
+        "wide": Niche(("flow", 40, 30), "* * *+lns"),
+        "memetic": Niche(("flow", 15, 12)),
         "lns": Niche(("rand", 30, 30), "wide wide tabu+*"),
     },
     "qap": {
         "tabu": Niche(("uniform", 80)),
-        "memetic": Niche(("clustered", 80)),
+        "memetic": Niche(("clustered", 120)),
         "anneal": Niche(("grid", 150)),
         "breed": Niche(("sparse", 60)),
     },
     "tsp": {
-        "near": Niche(("uniform", 20_000)),
+        "near": Niche(("uniform", 4000), measure="mean_cost"),
         "sketch": Niche(("clustered", 10_000)),
-        "eax_quick": Niche(("drilling", 1500), measure="mean_cost"),
+        "eax_quick": Niche(("clustered", 1000), measure="mean_cost"),
         "eax": Niche(("uniform", 1500)),
     },
 }

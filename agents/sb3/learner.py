@@ -1,17 +1,17 @@
 """`agent=ppo`, `a2c`, `dqn` and `sac`."""
 
-import json
 from dataclasses import fields
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from lkgym.agents.parameters import read_parameters, write_parameters
 from lkgym.agents.sb3.network import Network, NetworkAgent
 from lkgym.agents.sb3.plan import ALGORITHMS, Plan
 from lkgym.core.agent import Training
 from lkgym.core.errors import InputError, unknown
 
-MODEL_VERSION = 1
+FILE = "network.json"
 
 
 class SB3Learner(NetworkAgent):
@@ -51,10 +51,7 @@ class SB3Learner(NetworkAgent):
     def save(self, folder: Path) -> None:
         if self.network is None:
             raise InputError(f"{self.plan.algorithm} has not been fitted.")
-        (folder / "network.json").write_text(json.dumps({"version": MODEL_VERSION, **self.network.to_json()}))
+        write_parameters(folder, self.network.to_json(), FILE)
 
     def load(self, folder: Path) -> None:
-        document = json.loads((folder / "network.json").read_bytes())
-        if (version := document.get("version")) != MODEL_VERSION:
-            raise InputError(f"The model's format is {version}, and this lkgym reads {MODEL_VERSION}.")
-        self.network = Network.from_json(document)
+        self.network = Network.from_json(read_parameters(folder, FILE))

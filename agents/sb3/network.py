@@ -8,6 +8,7 @@ import numpy as np
 
 from lkgym.core.agent import Agent
 from lkgym.core.errors import InputError, require_choice, require_integer
+from lkgym.env.observation import observation_names
 
 ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "Tanh": np.tanh,
@@ -74,7 +75,9 @@ class NetworkAgent(Agent):
 
     def reset(self, members: Sequence[str], budget: float, rng: np.random.Generator) -> None:
         super().reset(members, budget, rng)
-        if self.network is None or len(self.network.layers[-1][1]) != len(members):
+        layers = self.network.layers if self.network else ()
+        sizes = (layers[0][0].shape[1], len(layers[-1][1])) if layers else None
+        if sizes != (len(observation_names(members)), len(members)):
             raise InputError(
                 f"{type(self).__name__} has not been fitted to the members {', '.join(members)}."
             )

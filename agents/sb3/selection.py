@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from lkgym.agents.curve import MEASURE, log_gaps
 from lkgym.agents.sb3 import moves
 from lkgym.agents.sb3.network import Network
 from lkgym.core.agent import EnvPool, Training
 
 FINALISTS, FINAL_SEEDS = 3, 2
-MEASURE = "100 × return below the instance's best"
-_POINTS = 25  # of the training curve
 
 
 def split(count: int, held_out: float, rng: np.random.Generator) -> tuple[list[int], list[int]]:
@@ -49,13 +48,8 @@ def choose(
 def log_curve(
     training: Training, played: Sequence[Sequence[float]], checks: Sequence[dict[str, Any]]
 ) -> None:
-    """`played` has each training episode's instance and return. Gaps can be averaged over instances."""
-    instances, returns = np.array(played).T
-    best = np.full(training.instance_count, -np.inf)
-    np.maximum.at(best, instances.astype(int), returns)
-    gaps = 100 * (best[instances.astype(int)] - returns)
-    for part in np.array_split(np.arange(len(gaps)), min(_POINTS, len(gaps))):
-        training.log(part[-1] + 1, gaps[part].mean(), MEASURE, "training, exploring")
+    """`played` has each training episode's instance and return."""
+    log_gaps(training, *np.array(played).T)
     for check in checks:
         gap = np.max([each["returns"] for each in checks], axis=0) - check["returns"]
         training.log(check["episodes"], 100 * gap.mean(), MEASURE, "held out")

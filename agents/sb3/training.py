@@ -81,7 +81,14 @@ class _Run:
         rounds, groups = model.get_env(), self.plan.parallel // self.plan.rivals
         rounds.plan = [self._start(index * groups + group) for group in range(groups)]
         set_random_seed(self._seed(f"round/{index}"))
-        algorithms.learn_round(model, rounds, index / len(self.stages))
+        try:
+            algorithms.learn_round(model, rounds, index / len(self.stages))
+        except LkgymError:
+            raise
+        except (ValueError, TypeError, UnboundLocalError) as error:  # how SB3 meets NaN or a bad option
+            cause = str(error).partition("\n")[0][:200]
+            advice = "Check the options, or lower options.learning_rate."
+            raise LkgymError(f"Training failed: {cause} {advice}") from error
         for place, value in enumerate(rounds.returns.tolist()):
             self.state["played"].append([rounds.plan[place // self.plan.rivals][0], value])
             advance()

@@ -102,7 +102,7 @@ def evaluate(
     if output is not None and resume is not None:
         raise InputError("Give output= for a new run or resume= for an old one, not both.")
     folder = Path(resume or output or "").expanduser()
-    if resume:
+    if resume and not (folder / "models").is_dir():  # a run that was stopped in training has only that
         store.read_manifest(folder)  # a mistyped folder must not begin a new run
     destination = Destination(folder, bool(resume)) if resume or output else None
     experiment = Experiment(agents, env, instances, seeds, train_instances, workers)
@@ -144,6 +144,7 @@ def run_experiment(experiment: Experiment, destination: Destination | None, show
             player.agent.check_ready()
         if card := card_of(player.agent):
             require_unseen(instances, card.instances, f"of {player.label!r}. Choose other instances")
+            console(show).print(f"{player.label} plays a saved model, so it is not fitted.")
 
     with ExitStack() as stack:
         runner = stack.enter_context(Runner(experiment.workers))
@@ -152,6 +153,9 @@ def run_experiment(experiment: Experiment, destination: Destination | None, show
         )
         if destination and not old:
             _write_files(destination)  # so that a run that is stopped while it fits can be resumed
+        if destination and old:  # the agents are compared later, but a refusal should not wait for training
+            planned = replace(_manifest(players, common, instances, seeds), shard=shard, shards=shards)
+            require_same_run(destination.folder, replace(old, agents=[]), planned)
         compile_members(problem, instances[0], common.portfolio, show)
         if fitted := {player.label for player in players if needs_fit(player.agent)}:
             trainer = Trainer(problem, settings, experiment.train_instances, instances, runner, show)

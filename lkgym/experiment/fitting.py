@@ -110,7 +110,7 @@ class Trainer:
         return [replace(self._records[task.key], agent=task.player.label) for task in tasks]
 
     def play(self, episodes: Sequence[tuple[Agent, int, int]]) -> list[Any]:
-        settings = replace(self._settings, slices=self._own.slices)
+        settings = replace(self._settings, slices=self._own.slices, sharing=self._own.sharing)
         kinds = {type(agent): agent for agent, _, _ in episodes}  # identifying each agent would be slow
         players = {kind: plain_player("trial", one, self._problem, settings) for kind, one in kinds.items()}
         tasks = [
@@ -135,11 +135,14 @@ class Trainer:
                 advance()
         return records
 
+    def key(self, player: Player) -> str:
+        """A hash of all that the player's model would depend on."""
+        reward = fingerprint(player.settings.reward)
+        return digest(player.identity, reward, [one.digest for one in self.instances])
+
     def fitted(self, player: Player, models: Path) -> Player:
         """The player with its saved model, which is fitted first if `models` does not hold it yet."""
-        folder = models / digest(
-            player.identity, fingerprint(player.settings.reward), [one.digest for one in self.instances]
-        )
+        folder = models / self.key(player)
         with writing(models):
             models.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_suffix(".lock")):  # one shard fits, and the others wait for it
@@ -188,6 +191,5 @@ def train_model(
     with Runner(workers) as runner:
         trainer = Trainer(problem, given, instances, [], runner, show)
         compile_members(problem, trainer.instances[0], player.settings.portfolio, show)
-        key = digest(player.identity, fingerprint(given.reward), [one.digest for one in trainer.instances])
-        trainer.fit(player, folder, folder.with_name(f"{folder.name}.{key[:8]}.checkpoints"))
+        trainer.fit(player, folder, folder.with_name(f"{folder.name}.{trainer.key(player)[:8]}.checkpoints"))
     return folder

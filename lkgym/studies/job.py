@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from filelock import FileLock
 
 from lkgym import studies
-from lkgym.agents.catalog import ALL_SINGLES
+from lkgym.agents.catalog import ALL_SINGLES, is_labelled
 from lkgym.core.errors import InputError, require_choice
 from lkgym.core.hashing import digest
 from lkgym.core.registry import get_problem
@@ -56,8 +56,11 @@ class StudyJob:
         """Refuse a portfolio with nothing to choose from, and training instances among the evaluated ones."""
         experiment = self.experiment(None)
         problem = get_problem(experiment.problem)
-        if len(experiment.settings.resolved(problem).portfolio.members) < 2:
+        settings = experiment.settings.resolved(problem)
+        if len(settings.portfolio.members) < 2:
             raise InputError("The portfolio has one member, so control has nothing to choose.")
+        if settings.slices < 2:
+            raise InputError("With one slice, control has nothing to share out. Give slices=2 or more.")
         require_apart(resolve(experiment.train_instances, problem), resolve(experiment.instances, problem))
 
     @contextmanager
@@ -95,20 +98,27 @@ def run_study(config: dict[str, Any], destination: Destination, show: bool = Fal
         before = {name: (folder / name).read_bytes() for name in files if (folder / name).exists()}
         for name, text in files.items():
             store.replace_file(folder / name, text)
+        plans = _plans(folder)
         try:
             module.run(StudyJob(config, destination, show))
         except InputError:
-            # A refused key must not stay in the command that `resume=` repeats.
-            for name, content in before.items():
+            # A refused key must not stay in the command that `resume=` repeats, unless a stage took others.
+            for name, content in before.items() if _plans(folder) == plans else ():
                 store.replace_file(folder / name, content)
             if not before and not store.find_runs(folder):
                 (folder / STUDY).unlink()
             raise
 
 
+def _plans(folder: Path) -> list[tuple[Any, ...]]:
+    """What each stage has taken on, and will not let a resumed run drop."""
+    manifests = map(store.read_manifest, store.find_runs(folder))
+    return [(each.seeds, each.instances, [entry.label for entry in each.agents]) for each in manifests]
+
+
 def listed(agents: Any) -> list[Any]:
     """The value of `agents=` as a list, to join to a study's own agents, among which are the singles."""
-    if isinstance(agents, Mapping) and "_target_" not in agents and not isinstance(agents.get("name"), str):
+    if is_labelled(agents):
         specs = {label: {"name": spec} if isinstance(spec, str) else spec for label, spec in agents.items()}
         return [{**spec, "label": label} for label, spec in specs.items()]
     return [spec for spec in (agents if isinstance(agents, list) else [agents]) if spec != ALL_SINGLES]
@@ -143,4 +153,5 @@ def identity(config: Mapping[str, Any]) -> str:
 
 
 def shared_folder(folder: Path, config: Mapping[str, Any]) -> Path:
-    return folder.parent / "shared" / identity(config)[:12]
+    """What shards share does not depend on the seeds, which a resumed study may add to."""
+    return folder.parent / "shared" / identity({**config, "seeds": None})[:12]

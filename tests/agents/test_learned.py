@@ -9,7 +9,7 @@ from lkgym.agents import improvement
 from lkgym.agents.catalog import make_agent
 from lkgym.agents.learned import SHIPPED
 from lkgym.agents.network import Inputs, Network, backward, forward, span
-from lkgym.agents.saved import read_card, revision
+from lkgym.agents.saved import find_model, read_card, revision
 from lkgym.agents.trials import Explorer, compare_group
 from lkgym.core.portfolio_file import load_portfolio
 from lkgym.core.record import Rollout
@@ -89,7 +89,7 @@ DIGGERS = {"low": {"solver": digger, "below": True}, "high": {"solver": digger, 
 
 
 def test_a_schedule_learns_an_order_and_the_network_also_when_to_switch():
-    """Switching after 2 slices on odd hills and 7 on even ones gives 850 + 475. One time for both gives 975."""
+    """Switching after 2 slices on odd hills and 7 on even ones gives 850 + 475. One time gives 975."""
     agents = [{"name": "learned", "episodes": 600}, {"name": "schedule", "episodes": 600}, "singles"]
     agents = dict(zip(("learned", "schedule", "singles"), agents, strict=True))
     hills = [Hill(1000), Hill(1001)]
@@ -146,3 +146,41 @@ def test_a_network_of_the_wrong_shape_is_refused(tmp_path):
     (tmp_path / "model.json").write_text(json.dumps(saved))
     with pytest.raises(lkgym.InputError, match="damaged"):
         make_agent("learned").load(tmp_path)
+
+
+def test_a_training_key_asks_for_a_new_network():
+    assert make_agent("learned").shipped == SHIPPED
+    for key, value in ("seed", 1), ("hidden", 4), ("episodes", 60), ("pretrained", False):
+        assert make_agent({"name": "learned", key: value}).shipped is None
+
+
+def test_trials_are_played_under_the_agent_s_own_sharing(monkeypatch):
+    spreads, fit = [], improvement.fit
+    monkeypatch.setattr(improvement, "fit", lambda blank, seen: spreads.append(seen) or fit(blank, seen))
+    agent = {"name": "schedule", "episodes": 60, "sharing": "none"}
+    lkgym.evaluate(agent, Descent, portfolio=walkers(80, 80), seeds=1, **TOY)
+    assert spreads  # with sharing, equal members would always tie
+
+
+def test_a_training_that_was_stopped_is_resumed_and_a_refusal_comes_first(tmp_path, monkeypatch):
+    agent, settings = {"name": "schedule", "episodes": 120}, {"portfolio": walkers(10, 90), "seeds": 1, **TOY}
+
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("lkgym.experiment.evaluation.write_run_report", lambda _: None)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(improvement, "fit", stop)
+        lkgym.evaluate(agent, Descent, output=tmp_path, **settings)
+    [file] = tmp_path.rglob("round-0.npz")
+    file.write_bytes(file.read_bytes()[:100])
+    with pytest.raises(lkgym.InputError, match="is damaged"):
+        lkgym.evaluate(agent, Descent, resume=tmp_path, **settings)
+    file.unlink()
+    assert len(lkgym.evaluate(agent, Descent, resume=tmp_path, **settings)) == 3
+    [curve] = read_card(find_model(tmp_path)).curve.values()
+    gaps = [gap for _, gap in curve["training, exploring"]]
+    assert np.mean(gaps[-8:]) < np.mean(gaps[:8])
+    monkeypatch.setattr(improvement, "_play_round", stop)
+    with pytest.raises(lkgym.InputError, match="the budget"):
+        lkgym.evaluate(agent, Descent, resume=tmp_path, **settings | {"budget": 2})

@@ -139,5 +139,5 @@ def test_bad_input_is_named(agent, cause):
 
 def test_without_the_extra_the_message_gives_the_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "stable_baselines3", None)
-    with pytest.raises(lkgym.InputError, match=r"pip install 'lkgym\[sb3\]'"):
+    with pytest.raises(lkgym.InputError, match=r'pip install "\.\[sb3\]"'):
         run("sac")

@@ -16,6 +16,7 @@ from lkgym.design.target import training_instances
 from lkgym.design.trials import budget_of, size_of
 from lkgym.env.settings import Settings
 from lkgym.experiment.display import console
+from lkgym.experiment.fitting import require_apart
 from lkgym.experiment.playing import Task, make_player
 from lkgym.experiment.runner import Runner
 from lkgym.instances.catalog import resolve
@@ -111,9 +112,7 @@ def _split(problem: Problem, group: str, splits: Any) -> Split:
     if not isinstance(given, Mapping) or given.keys() != {"train", "test"}:
         raise InputError(f"study.splits.{group} must name the instances under `train` and `test`.")
     split = Split(training_instances(problem, given["train"]), resolve(given["test"], problem))
-    trained = {instance.digest for instance in split.train}
-    if shared := [instance.label for instance in split.test if instance.digest in trained]:
-        raise InputError(f"Group {group} has {shared[0]} both to train and to test on.")
+    require_apart(split.train, split.test)
     return split
 
 

@@ -40,7 +40,7 @@ class Evolution(Struct):
 
 
 def seconds_a_tour(cities: int) -> float:
-    """What each tour adds to the time that a population takes to converge: a fit at 1,000 to 15,000 cities."""
+    """What each tour adds to a population's time to converge, by a fit at 1,000 to 15,000 cities."""
     return 5.5e-7 * max(cities, 100) * math.sqrt(math.sqrt(max(cities, 1000)))
 
 
