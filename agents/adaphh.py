@@ -12,7 +12,6 @@ class AdapHH(OnlineRule):
     """Roulette on ((new bests + 1) / time)^(1 + 3f³), where f is the share of the budget left."""
 
     tries_each_first = True
-    usual_slices = 1000
 
     def reset(self, members: Sequence[str], budget: float, rng: np.random.Generator) -> None:
         super().reset(members, budget, rng)

@@ -18,8 +18,6 @@ class LearningAutomaton(OnlineRule):
     current solution. Failure: pᵢ ← pᵢ − λ₂ pᵢ and pⱼ ← pⱼ + λ₂ (1 / (r − 1) − pⱼ).
     """
 
-    usual_slices = 128
-
     def __init__(self, best_rate: float = 0.1, current_rate: float = 0.01, scheme: str = "inaction") -> None:
         self.best_rate = require_number("best_rate", best_rate, 0, 1)
         self.current_rate = require_number("current_rate", current_rate, 0, 1)

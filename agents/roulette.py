@@ -12,8 +12,6 @@ from lkgym.core.errors import require_number
 class Roulette(OnlineRule):
     """w ← θ w + (1 − θ) × score for the member that ran. The floor keeps a stall from zeroing them all."""
 
-    usual_slices = 128
-
     def __init__(
         self, decay: float = 0.8, best_score: float = 5.0, current_score: float = 1.0, floor: float = 0.1
     ) -> None:

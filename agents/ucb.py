@@ -16,7 +16,6 @@ class UCB(OnlineRule):
     """The highest mean + √(α ln(1 + all calls) / calls). A slice pays its log-scaled improvement."""
 
     tries_each_first = True
-    usual_slices = 128
 
     def __init__(self, alpha: float = 0.1) -> None:
         self.alpha = require_number("alpha", alpha, 0, 1e6)

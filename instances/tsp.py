@@ -52,7 +52,7 @@ def generate(name: str, kind: str, size: int) -> TSP:
 
 
 def _mixed(count: int) -> list[tuple[str, int]]:
-    """The kinds in turn, with sizes rising evenly from 1,000 to 8,000. Smaller ones are nearly solved at once."""
+    """The kinds in turn, with sizes rising evenly from 1,000 to 8,000. Smaller ones are too easy."""
     return [(list(_KINDS)[i % 3], 1000 + 7000 * i // (count - 1)) for i in range(count)]
 
 

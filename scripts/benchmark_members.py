@@ -29,14 +29,14 @@ class Niche(NamedTuple):
 
 NICHES = {
     "jsp": {
-        "tabu": Niche(("flow", 20, 15), "wide *"),
+        "tabu": Niche(("rand", 20, 20), "* * *+lns"),
         "wide": Niche(("flow", 40, 30), "* * *+lns"),
         "memetic": Niche(("flow", 15, 12)),
         "lns": Niche(("rand", 30, 30), "wide wide tabu+*"),
     },
     "qap": {
         "tabu": Niche(("uniform", 80)),
-        "memetic": Niche(("clustered", 120)),
+        "memetic": Niche(("clustered", 50)),
         "anneal": Niche(("grid", 150)),
         "breed": Niche(("sparse", 60)),
     },
@@ -49,7 +49,7 @@ NICHES = {
 }
 
 
-def schedule(plan: str, member: str) -> dict[str, Any]:
+def schedule(plan: str, member: str = "*") -> dict[str, Any]:
     phases = [dict.fromkeys(phase.replace("*", member).split("+"), 1) for phase in plan.split()]
     return {"name": "schedule", "phases": phases}
 

@@ -2,9 +2,8 @@
 
     python scripts/tune_slices.py jsp qap tsp
 
-Agents know nothing of the problem, so one `usual_slices` serves all three: that with the least error relative
-to the rule's own mean error, averaged over the problems. The best rule by the same measure is what `solve`
-uses on a portfolio that names no agent. A stopped run goes on where it was.
+It prints the mean error by problem, and two averages over the problems: relative to the rule's own mean,
+and to that of all rules. A stopped run goes on where it was.
 """
 
 import argparse
@@ -24,7 +23,9 @@ FOLDER = Path("runs/control")
 
 
 def evaluate(agents: Any, problem: str, folder: Path, **settings: Any) -> pd.DataFrame:
-    """Episodes that are already in the folder are not run again."""
+    """Episodes that are already in the folder are not run again. After changing a solver, delete it."""
+    if (folder / "report.html").exists():
+        return pd.read_csv(folder / "results.csv")
     return lkgym.evaluate(agents, problem, **{"resume" if folder.exists() else "output": folder}, **settings)
 
 
@@ -52,8 +53,6 @@ def main() -> None:
     )
     own, overall = (found / found.groupby("rule").transform("mean")).mean(axis=1), found / found.mean()
     print(found.assign(own=own, overall=overall.mean(axis=1)).round(3).to_string())
-    print("Usual slices:", dict(own.drop(TIMED).groupby("rule").idxmin().tolist()))
-    print("The best rule:", *overall.mean(axis=1).idxmin())
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ from lkgym.core.clock import TICKS, wall_ticks
 from lkgym.core.episode import Episode
 from lkgym.core.errors import InputError, LkgymError, require_integer
 from lkgym.core.instance import Instance
+from lkgym.core.portfolio import Portfolio
 from lkgym.core.problem import Problem
 from lkgym.core.registry import get_problem
 from lkgym.core.solver import Cost
@@ -73,13 +74,11 @@ class Search:
         self.workers = require_integer("workers", workers, 1, 1024)
         self.seed = require_integer("The seed", seed, 0, MAX_SEED)
         portfolio = settings.resolved(self.problem).portfolio
-        spec = portfolio.agent if agent is None else agent
-        label = label_of(
-            spec["name"] if agent is None and isinstance(spec, dict) and "name" in spec else spec
-        )
-        self.player: Player = make_player(
-            label, make_agent(spec), self.problem, settings.changed(portfolio=portfolio), label
-        )
+        settings = settings.changed(portfolio=portfolio)
+        self.player = self._player(portfolio.agent if agent is None else agent, agent is None, settings)
+        if agent is None and needs_fit(self.player.agent):  # a changed copy of a default portfolio, say
+            self.player = self._player(Portfolio.agent, True, settings)
+        label = self.player.label
         if needs_fit(self.player.agent):
             raise InputError(
                 f"The agent {label!r} has no model for this portfolio. Train one with `python -m lkgym.train "
@@ -93,6 +92,10 @@ class Search:
         self._lock = threading.Lock()
         self._stopped = self._interrupted = self._running = False
         self._real = 0  # ticks
+
+    def _player(self, spec: Any, is_default: bool, settings: Settings) -> Player:
+        label = label_of(spec["name"] if is_default and isinstance(spec, dict) and "name" in spec else spec)
+        return make_player(label, make_agent(spec), self.problem, settings, label)
 
     def best_value(self) -> Cost | None:
         """Any thread may ask."""

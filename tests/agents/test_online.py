@@ -8,7 +8,8 @@ from lkgym.agents.catalog import built_in_agents, make_agent
 from lkgym.agents.online import Outcome
 from tests.toys import Descent, walkers
 
-NAMES = [name for name in built_in_agents() if name != "schedule"]
+TRAINED = ("schedule", "learned", "ppo", "a2c", "dqn", "sac")  # these take long, and have tests of their own
+NAMES = [name for name in built_in_agents() if name not in TRAINED]
 LEARNERS = ["learning_automata", "adaphh", "fs_ils", "thompson", "ucb", "roulette", "rl_double", "rl_static"]
 
 

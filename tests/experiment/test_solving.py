@@ -63,3 +63,12 @@ def test_ctrl_c_reaches_into_a_plug_in(presses):
 
     result = lkgym.solve("test0", 10**6, problem=Descent, portfolio=endless)
     assert (result.cost, result.interrupted) == (999, True)
+
+
+def test_without_a_model_for_the_portfolio_the_online_rule_stands_in_and_is_named():
+    portfolio = {"version": 1, "agent": "learned", "members": walkers(100, 100)}
+    settings = {"problem": Descent, "portfolio": portfolio, "clock": "work"}
+    result = lkgym.solve("test0", 1.0, **settings)
+    assert result.agent == "rl_double" and result.cost < 910
+    with pytest.raises(lkgym.InputError, match="has no model for this portfolio"):
+        lkgym.solve("test0", 1.0, agent="learned", **settings)

@@ -4,7 +4,7 @@ sharing: best
 agent:
   name: schedule
   slices: 64
-  phases: [{sketch: 1}, {eax: 1}, {eax: 1}, {eax: 1}, {eax: 1}, {eax: 1}, {eax: 1}, {eax: 3, near: 1}]
+  phases: [{sketch: 1}, {eax: 1}, {eax: 1}, {eax: 1}, {eax: 1}, {eax: 1}, {eax: 1}, {eax: 1}]
 members:
   near: {solver: chained_lk, walk: 15, focus: 1, depth: 20} # many evenly spread cities
   sketch: {solver: sketch, walk: 15, focus: 1, depth: 20} # many cities in clusters
