@@ -150,7 +150,7 @@ def test_without_the_public_files_it_says_how_to_fetch_them(tmp_path, monkeypatc
         ({"study": {"growth": -1}}, "growth must be a number"),
         ({"study": {"design": {"trails": 500}}}, "Did you mean 'trials'"),
         ({"study": {"design": {"budget": 1}}}, "cannot set budget"),
-        ({"study": {"splits": {"III": {"test": "qap-tiny-001"}}}}, "both to train and to test on"),
+        ({"study": {"splits": {"III": {"test": "qap-tiny-001"}}}}, "are training instances too"),
         ({"overrides": {"instances": "test"}}, "does not use instances="),
         ({"slices": 0}, "slices must be"),
     ],
