@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 import platformdirs
 from filelock import FileLock
 from llvmlite import binding
@@ -22,15 +23,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _IMPORT = re.compile(r"^from (lkgym[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
-
-def kernel(function: Function) -> Function:
-    """Compile on first use. A kernel releases the GIL, counts no references and so cannot allocate."""
-    return _compile(function, allocates=False)
-
-
-def allocating_kernel(function: Function) -> Function:
-    """A kernel that may create arrays, for set-up code. Only its like can call it."""
-    return _compile(function, allocates=True)
+# Kernels store indices unsigned, which is faster. Arithmetic needs them signed, and `int` would not do that.
+signed = cast(Callable[[Any], int], np.int64)
 
 
 class _Kernel(CPUDispatcher):
@@ -51,11 +45,12 @@ def _widen(argument: Any) -> Any:
     return types.int64 if isinstance(argument, types.Integer) and argument.bitwidth < 64 else argument
 
 
-def _compile(function: Function, allocates: bool) -> Function:
+def kernel(function: Function) -> Function:
+    """Compile on first use. A kernel releases the GIL, counts no references and so cannot allocate."""
     if config.DISABLE_JIT:
         return function
     options = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    dispatcher = _Kernel(function, targetoptions={**options, "_nrt": allocates})
+    dispatcher = _Kernel(function, targetoptions={**options, "_nrt": False})
     folder, dispatcher.lock = _cache_of(function.__module__)
     # numba reads this setting only here, so each module can have a folder of its own.
     previous, config.CACHE_DIR = config.CACHE_DIR, str(folder)

@@ -5,12 +5,9 @@ loop asks whether they exist. Node 0 also ends each machine's list. Much of the 
 directions of time: `step` is 1 with (`end`, `before`), and -1 with (`tail`, `after`).
 """
 
-from collections.abc import Callable
-from typing import Any, cast
-
 import numpy as np
 
-from lkgym.core.compiler import kernel
+from lkgym.core.compiler import kernel, signed
 from lkgym.core.ledger import Ledger, charge, record
 from lkgym.core.rng import Rng, below, bits
 from lkgym.core.structs import Struct
@@ -20,7 +17,6 @@ COUNTERS = ("iterations", "swept", "reordered", "traced", "copied", "sorted", "o
 ITERATIONS, SWEPT, REORDERED, TRACED, COPIED, SORTED, OFFERS, SETUPS, ALLOCATED = range(len(COUNTERS))
 
 at = np.uint64  # an unsigned index skips the check for counting from the end
-signed = cast(Callable[[Any], int], np.int64)
 
 
 class Graph(Struct):

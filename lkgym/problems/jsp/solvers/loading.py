@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from lkgym.core.compiler import kernel
+from lkgym.core.compiler import kernel, signed
 from lkgym.core.ledger import Ledger, charge
-from lkgym.problems.jsp.solvers.graph import SORTED, Graph, at, signed, update
+from lkgym.problems.jsp.solvers.graph import SORTED, Graph, at, update
 
 _SORT, _TIME = 1, 10  # stages 1 to 8 sort by one byte each, and the next links the machines
 

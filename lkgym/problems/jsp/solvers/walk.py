@@ -6,11 +6,11 @@ Its estimate is the longest path through the operations that it reorders (Balas 
 
 import numpy as np
 
-from lkgym.core.compiler import kernel
+from lkgym.core.compiler import kernel, signed
 from lkgym.core.ledger import NO_COST, Ledger
 from lkgym.core.rng import Rng, bits, uniform
 from lkgym.core.structs import Struct
-from lkgym.problems.jsp.solvers.graph import Graph, at, can_pass, move, signed, swap_at_random, trace
+from lkgym.problems.jsp.solvers.graph import Graph, at, can_pass, move, swap_at_random, trace
 from lkgym.problems.jsp.solvers.loading import begin_load
 
 _REFRESH = 256  # iterations; moves bunch dependent nodes in the order, which slows the sweeps

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from lkgym.core.compiler import kernel
+from lkgym.core.compiler import kernel, signed
 from lkgym.core.ledger import Ledger, charge
 from lkgym.core.rng import Rng, below, bits
 from lkgym.core.structs import Struct
-from lkgym.problems.tsp.casts import signed
 from lkgym.problems.tsp.counters import COMPARES, TRACES
 
 MAX_CYCLES = 300

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from lkgym.core.compiler import kernel
+from lkgym.core.compiler import kernel, signed
 from lkgym.core.ledger import charge
 from lkgym.core.structs import Struct
-from lkgym.problems.jsp.solvers.graph import signed
 from lkgym.problems.jsp.solvers.tree.engine import CHOICES, POINTS, SET_LIMIT, STEPS, Engine
 from lkgym.problems.jsp.solvers.tree.sets import LATEST, LENGTH, START, precedes, sort_ends, tabulate
 

@@ -1,8 +1,7 @@
 """Propagation to a fixed point, a unit of work at a time: precedences and disjunctions, then sets."""
 
-from lkgym.core.compiler import kernel
+from lkgym.core.compiler import kernel, signed
 from lkgym.core.ledger import charge
-from lkgym.problems.jsp.solvers.graph import signed
 from lkgym.problems.jsp.solvers.tree.engine import (
     EVENTS,
     NONE,

@@ -6,9 +6,9 @@ time is reversed, and the same code lowers latest ends.
 
 import numpy as np
 
-from lkgym.core.compiler import kernel
+from lkgym.core.compiler import kernel, signed
 from lkgym.core.ledger import charge
-from lkgym.problems.jsp.solvers.graph import at, signed
+from lkgym.problems.jsp.solvers.graph import at
 from lkgym.problems.jsp.solvers.tree.engine import SETS, STEPS, UNIT, Engine, lift
 
 START, LENGTH, LATEST, URGENT, MEMBER, LONGEST, FINISH = range(7)  # the columns of `Engine.table`
