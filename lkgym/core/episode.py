@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 
 from lkgym.core.clock import TICKS, timer
+from lkgym.core.cost import Cost, same_cost
 from lkgym.core.errors import SolverError
 from lkgym.core.hashing import stream_seed
 from lkgym.core.instance import Instance
-from lkgym.core.plugin import PluginMember, same_cost
+from lkgym.core.plugin import PluginMember
 from lkgym.core.portfolio import Portfolio
 from lkgym.core.problem import Problem
-from lkgym.core.solver import Context, Cost, Member, Progress
+from lkgym.core.solver import Context, Member, Progress
 
 MAX_SLICES = 10_000  # so no slice is shorter than this part of the budget
 TRACE_BINS = 240  # the trace keeps the last new best of each; prediction looks at every second edge

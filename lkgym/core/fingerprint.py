@@ -88,7 +88,7 @@ def _parts(thing: Any) -> list[Any]:
 
 def _function_parts(function: types.FunctionType) -> list[Any]:
     closure = inspect.getclosurevars(function).nonlocals
-    if is_library(function.__module__):
+    if function.__module__ and is_library(function.__module__):  # one made by `eval` may have none
         return [function.__qualname__, _source_hash(function.__module__), closure]
     names = [name for name in _names(function.__code__) if name in function.__globals__ and name[:2] != "__"]
     used = {name: function.__globals__[name] for name in names}

@@ -18,15 +18,17 @@ It may instead yield these as it goes: each is then timed, and the generator is 
 import inspect
 import math
 from collections.abc import Callable, Generator, Iterator, Mapping
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from lkgym.core.clock import TICKS, timer, wall_ticks
+from lkgym.core.cost import Cost, same_cost
 from lkgym.core.errors import InputError, LkgymError, SolverError, require_number
 from lkgym.core.problem import Problem
-from lkgym.core.solver import Cost, Progress
+from lkgym.core.solver import Progress
 
 
 @dataclass(frozen=True)
@@ -94,20 +96,19 @@ class PluginMember:
             return self._timer() - real if self._timer else round(work * TICKS)
 
         records = []
-        reports = self._reports(ticks / TICKS)
-        for report in reports:
-            work = work if report.work is None else report.work
-            checked = None if report.solution is None else self._checked(report)
-            if used() <= too_late:
-                if checked and self._stand_on(*checked):
-                    records.append((used(), self.best_cost))
-                self._proved |= bool(report.optimal)
-            if self._proved or used() >= ticks or stopped():
-                reports.close()
+        with closing(self._reports(ticks / TICKS)) as reports:  # also on a fault: it may own a thread
+            for report in reports:
+                work = work if report.work is None else report.work
+                checked = None if report.solution is None else self._checked(report)
+                if used() <= too_late:
+                    if checked and self._stand_on(*checked):
+                        records.append((used(), self.best_cost))
+                    self._proved |= bool(report.optimal)
+                if self._proved or used() >= ticks or stopped():
+                    break
         self.counts_work &= work is not None
-        charged = (
-            used() if self._proved or stopped() else max(used(), ticks)
-        )  # returning early forfeits the rest
+        # Returning early forfeits the rest of the slice.
+        charged = used() if self._proved or stopped() else max(used(), ticks)
         return charged, self.best_cost, self.current_cost, self._proved, records
 
     def _reports(self, seconds: float) -> Generator[Found, None, None]:
@@ -157,18 +158,12 @@ class PluginMember:
         return better
 
 
-def same_cost(checked: Cost, claimed: Cost) -> bool:
-    """Whole costs must agree exactly. Float costs may differ by the order of a sum."""
-    if isinstance(checked, int):
-        return bool(checked == claimed)
-    return math.isclose(checked, claimed, rel_tol=1e-9, abs_tol=1e-12)
-
-
 def _as_found(item: Any) -> Found:
-    if isinstance(item, Found):
-        if item.work is not None:
-            require_number("Its work", item.work, 0, 1e9)
-        return item
-    if isinstance(item, tuple) and len(item) == 2 and np.ndim(item[0]) > 0 and np.ndim(item[1]) == 0:
-        return Found(*item)
-    return Found(item)
+    if not isinstance(item, Found):
+        pair = isinstance(item, tuple) and len(item) == 2 and np.ndim(item[0]) > 0 and np.ndim(item[1]) == 0
+        item = Found(*item) if pair else Found(item)
+    if item.work is not None:
+        require_number("Its work", item.work, 0, 1e9)
+    if item.value is not None and (np.ndim(item.value) or isinstance(item.value, str)):
+        raise InputError(f"Its value must be a number, not {item.value!r:.60}.")
+    return item

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 from typing import Any
 
-Cost = int | float
+from lkgym.core.cost import Cost
 
 
 @dataclass

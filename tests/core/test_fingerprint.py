@@ -53,3 +53,8 @@ def test_objects_and_helpers_that_a_policy_reads_count_but_a_log_does_not(tmp_pa
     with (tmp_path / "a").open("w") as one, (tmp_path / "b").open("w") as other:
         assert typed(1, 1, one) == typed(1, 1, other)
         assert len({typed(1, 1, one), typed(2, 1, one), typed(1, 2, one)}) == 3
+
+
+def test_a_function_without_a_module_goes_by_its_bytecode():
+    first, again, other = (fingerprint(eval(f"lambda observation, info: {n}", {})) for n in (1, 1, 2))
+    assert first == again != other

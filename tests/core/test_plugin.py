@@ -37,6 +37,14 @@ def nonsense(instance, solution, seconds, rng):
     return "done"
 
 
+def wordy(instance, solution, seconds, rng):
+    return solution, "990"
+
+
+def itemised(instance, solution, seconds, rng):
+    return Found(solution, np.array([900, 90]))
+
+
 @pytest.mark.parametrize(
     ("solver", "cause"),
     [
@@ -45,6 +53,8 @@ def nonsense(instance, solution, seconds, rng):
         (liar, "false cost: it said 3, but its solution's is 989"),
         (quits, "raised SystemExit"),
         (nonsense, "infeasible"),
+        (wordy, "value must be a number"),
+        (itemised, "value must be a number"),
     ],
 )
 def test_a_faulty_member_is_named_and_the_best_is_untouched(solver, cause):
@@ -88,6 +98,20 @@ def test_a_generator_is_timed_at_each_yield_and_closed_at_the_end_of_its_slice()
     env = with_member(stepper)
     assert env.step(1)[4]["best_cost"] == 996
     assert env.episode.trace[1:] == [(step * 25 * 10**9, 1000 - step) for step in range(1, 5)]
+
+
+def test_a_generator_is_closed_when_its_solution_is_refused():
+    closed = []
+
+    def threaded(instance, solution, seconds, rng):
+        try:
+            yield [5000]
+        finally:
+            closed.append(True)
+
+    with pytest.raises(lkgym.SolverError) as raised:  # which keeps the frames alive
+        with_member(threaded).step(1)
+    assert closed and "infeasible" in str(raised.value)
 
 
 class Counter:
