@@ -21,6 +21,8 @@ class Instance:
     name: str = field(default="", kw_only=True, compare=False)
 
     def __post_init__(self) -> None:
+        if not isinstance(self.name, str | None):
+            raise InputError(f"An instance's name must be text, not {self.name!r:.60}.")
         # Private, read-only copies: neither the caller nor a plug-in can change a hashed instance.
         for key, value in list(vars(self).items()):
             if isinstance(value, np.ndarray):
@@ -55,12 +57,16 @@ class Instance:
         Instance.__post_init__(self)
 
 
-def whole_numbers(what: str, values: Any) -> np.ndarray:
-    """`values` as an int64 array, or an error that says why they are not whole numbers."""
+def as_array(what: str, values: Any) -> np.ndarray:
     try:
-        array = np.asarray(values)
+        return np.asarray(values)
     except ValueError:
         raise InputError(f"The rows of {what} differ in length.") from None
+
+
+def whole_numbers(what: str, values: Any) -> np.ndarray:
+    """`values` as an int64 array, or an error that says why they are not whole numbers."""
+    array = as_array(what, values)
     if array.dtype.kind not in "biuf":
         raise InputError(f"Expected {what} as an array of 64-bit whole numbers, not of {array.dtype}.")
     if array.dtype.kind == "f" or array.dtype == np.uint64:

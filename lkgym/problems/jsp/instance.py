@@ -30,14 +30,20 @@ class JobShop(Instance):
     durations: np.ndarray
 
     def __post_init__(self) -> None:
-        if _row_lengths("machines", self.machines) != _row_lengths("durations", self.durations):
+        machines, durations = _rows(self.machines), _rows(self.durations)
+        if _row_lengths("machines", machines) != _row_lengths("durations", durations):
             raise InputError("The machines and the durations differ in shape.")
-        machines, durations = _table("machines", self.machines, -1), _table("durations", self.durations, 0)
+        machines, durations = _table("machines", machines, -1), _table("durations", durations, 0)
         _check(machines, durations)
         width = (machines >= 0).sum(axis=1).max()
         object.__setattr__(self, "machines", machines[:, :width])
         object.__setattr__(self, "durations", durations[:, :width])
         super().__post_init__()
+
+
+def _rows(table: Any) -> Any:
+    """Iterating over a data frame would give its column labels."""
+    return np.asarray(table) if hasattr(table, "__array__") else table
 
 
 def _row_lengths(what: str, rows: Any) -> list[int]:

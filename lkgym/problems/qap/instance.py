@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from lkgym.core.errors import InputError
-from lkgym.core.instance import Instance, whole_numbers
+from lkgym.core.instance import Instance, as_array, whole_numbers
 
 MAX_SIZE = 2000
 MAX_COST = 2**56  # leaves room in 64 bits for the sums and differences of costs that the solvers form
@@ -42,9 +42,12 @@ class QAP(Instance):
 
 
 def _square(what: str, values: np.ndarray) -> np.ndarray:
-    if isinstance(values, list | tuple) or np.ndim(values):
-        check_size(len(values))
-    matrix = whole_numbers(what, values)
+    if isinstance(values, list | tuple):
+        check_size(len(values))  # before they are copied
+    matrix = as_array(what, values)
+    if matrix.ndim:
+        check_size(len(matrix))
+    matrix = whole_numbers(what, matrix)
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
         raise InputError(f"Expected {what} to be square, not of shape {matrix.shape}.")
     return matrix

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from lkgym.core.errors import InputError, require_choice
-from lkgym.core.instance import Instance, whole_numbers
+from lkgym.core.instance import Instance, as_array, whole_numbers
 
 # TSPLIB's EDGE_WEIGHT_TYPE -> the number of coordinates that a city has
 METRICS = {
@@ -67,10 +67,7 @@ class TSP(Instance):
 
 
 def _points(what: str, values: Any, widths: tuple[int, ...]) -> np.ndarray:
-    try:
-        points = np.asarray(values)
-    except ValueError:
-        raise InputError(f"The rows of the {what} differ in length.") from None
+    points = as_array(f"the {what}", values)
     if points.dtype.kind not in "iuf":
         raise InputError(f"Expected the {what} as an array of numbers, not of {points.dtype}.")
     if points.ndim != 2 or points.shape[1] not in widths:

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from lkgym.core.errors import InputError
@@ -10,6 +11,16 @@ def test_ragged_lists_and_padded_arrays_are_one_instance():
     padded = JobShop(np.array([[0, 1, -1], [1, -1, -1]], np.int8), np.array([[3.0, 0, 0], [4, 0, 0]]))
     assert ragged.machines.tolist() == [[0, 1], [1, -1]] and ragged.durations.tolist() == [[3, 0], [4, 0]]
     assert ragged.digest == padded.digest != JobShop([[0, 1], [1]], [[3, 1], [4]]).digest
+
+
+def test_data_frames_are_read_by_row():
+    shop = JobShop(pd.DataFrame({"cut": [0, 1], "weld": [1, 0]}), pd.DataFrame([[3, 2], [4, 1]]))
+    assert shop.machines.tolist() == [[0, 1], [1, 0]] and shop.durations.tolist() == [[3, 2], [4, 1]]
+
+
+def test_a_name_must_be_text():
+    with pytest.raises(InputError, match="name must be text, not 7"):
+        JobShop([[0]], [[1]], name=7)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.sparse import coo_array
 
 from lkgym.core.errors import InputError
 from lkgym.problems.qap.instance import QAP
@@ -25,6 +26,7 @@ def test_equal_content_has_an_equal_digest():
         ([[1]], np.eye(2), "B has size 2"),
         ([[0.5]], [[1]], "whole number"),
         ([[1, 2], [3]], np.eye(2), "differ in length"),
+        (coo_array(np.eye(2)), np.eye(2), "as an array"),
         ([[2**30]], [[-(2**30)]], "overflow"),
         ([[-(2**63)]], [[0]], "overflow"),
         (np.broadcast_to(0, (2001, 2001)), [[1]], "2,000"),
