@@ -9,10 +9,10 @@ from typing import Any
 
 from lkgym.core.errors import InputError
 from lkgym.core.instance import Instance
-from lkgym.core.problem import Problem
+from lkgym.core.problem import Problem, lineage
 from lkgym.core.registry import get_problem, problem_names
 from lkgym.instances import files
-from lkgym.instances.names import Names, lineage, unknown_name
+from lkgym.instances.names import Names, unknown_name
 
 _NAME_ONLY = "lkgym:"  # before a name that a file in the current folder also has
 

@@ -1,8 +1,9 @@
 """Instances from a file or a folder, with the problem told from the file where it was not given."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from lkgym.core.errors import InputError
 from lkgym.core.instance import Instance
@@ -11,6 +12,7 @@ from lkgym.core.textfile import FileError, file_error, file_warning, lines, read
 
 _NOTES = ("readme", "license", "licence", "copying", "notice", "thumbs.db", "desktop.ini")
 _DOCUMENTS = (".md", ".rst", ".html", ".pdf", ".png", ".svg", ".py", ".ipynb", ".log")
+_BACKUPS = ("~", ".bak", ".orig")
 
 
 def read(path: Path, problems: list[Problem]) -> Instance | list[Instance]:
@@ -84,15 +86,20 @@ def _read_as(path: Path, problem: Problem) -> list[Instance]:
         raise
     except (ValueError, OSError) as error:  # from a user's reader, which need not name the file
         raise file_error(path, str(error).removeprefix(f"{path}: ")) from error
-    instances: list[Instance] = [found] if isinstance(found, Instance) else list(found)
+    instances = as_list(found)
     if not instances or not all(isinstance(instance, Instance) for instance in instances):
         raise file_error(path, f"{type(problem).__name__}.read must return a list of lkgym.Instance objects.")
     return instances
 
 
+def as_list(found: Any) -> list[Any]:
+    """What a user's problem gave in place of a list of instances, as a list that can be checked."""
+    return list(found) if isinstance(found, Iterable) and not isinstance(found, Instance) else [found]
+
+
 def _files(folder: Path, problems: list[Problem]) -> Iterator[Path]:
     """All but hidden files, backups, documents and solutions."""
-    suffixes = (*_DOCUMENTS, "~", *(each.suffix for each in problems if each.suffix != Problem.suffix))
+    suffixes = (*_DOCUMENTS, *_BACKUPS, *(each.suffix for each in problems if each.suffix != Problem.suffix))
     for path in folder.iterdir():
         name = path.name.lower()
         if not name.startswith((".", *_NOTES)) and not name.endswith(suffixes) and path.is_file():

@@ -65,9 +65,8 @@ def fetch(
     download = pooch.HTTPDownloader(chunk_size=2**16, timeout=timeout)
 
     def downloader(address: str, temporary: str, owner: Any) -> None:
-        os.remove(
-            temporary
-        )  # pooch made it private; made anew it follows the umask, as a shared folder needs
+        # pooch made it private. Made anew it follows the umask, as a shared folder needs.
+        os.remove(temporary)
         download(address, temporary, owner)
 
     kept = 0

@@ -10,17 +10,12 @@ from typing import Any
 
 from lkgym.core.errors import InputError
 from lkgym.core.instance import Instance
-from lkgym.core.problem import Problem
+from lkgym.core.problem import Problem, lineage
 from lkgym.core.registry import get_problem, problem_names
 from lkgym.core.textfile import file_warning
 from lkgym.instances import files
 from lkgym.instances.library import data_folder
 from lkgym.instances.references import public
-
-
-def lineage(problem: Problem) -> list[str]:
-    """Its name, then those of the problems that it extends, whose instances suit it too."""
-    return [problem.name, *(vars(base)["name"] for base in type(problem).__mro__ if "name" in vars(base))]
 
 
 class Names:
@@ -32,7 +27,7 @@ class Names:
 
     @cached_property
     def _own_sets(self) -> dict[str, list[Instance]]:
-        sets = {name: list(members) for name, members in self.problem.sets().items()}
+        sets = {name: files.as_list(members) for name, members in self.problem.sets().items()}
         for name, members in sets.items():
             if not all(isinstance(member, Instance) for member in members):
                 raise InputError(

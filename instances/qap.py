@@ -6,7 +6,7 @@ from math import isqrt
 
 import numpy as np
 
-from lkgym.core.errors import require_choice
+from lkgym.core.errors import require_choice, require_integer
 from lkgym.core.instance import Instance
 from lkgym.instances.numbering import add_generated_sets
 from lkgym.instances.streams import Stream, TaillardStream
@@ -80,13 +80,13 @@ KINDS = {
 
 def generate(name: str, kind: str, n: int) -> QAP:
     """An instance of one of the `KINDS`. Its name is its seed."""
-    check_size(n)
+    check_size(require_integer("n", n, 1, 2**31))
     return QAP(*KINDS[require_choice("kind", kind, KINDS)](Stream(name), n), name=name)
 
 
 def taillard(n: int) -> QAP:
     """QAPLIB's tai<n>a, from Taillard's generator."""
-    check_size(n)
+    check_size(require_integer("n", n, 1, 2**31))
     stream = TaillardStream(123456789)
     first, second = np.zeros((2, n, n), np.int64)
     for matrix in first, second:

@@ -5,7 +5,7 @@ from math import isqrt, sqrt
 
 import numpy as np
 
-from lkgym.core.errors import require_choice
+from lkgym.core.errors import require_choice, require_integer
 from lkgym.core.instance import Instance
 from lkgym.instances.numbering import add_generated_sets
 from lkgym.instances.streams import Stream
@@ -47,7 +47,7 @@ _KINDS = {"uniform": _uniform, "clustered": _clustered, "drilling": _drilling}
 
 def generate(name: str, kind: str, size: int) -> TSP:
     """A "uniform", "clustered" or "drilling" instance. The name seeds it."""
-    check_size(size)
+    check_size(require_integer("size", size, 1, 2**31))
     return TSP(_KINDS[require_choice("kind", kind, _KINDS)](Stream(name), size), name=name)
 
 

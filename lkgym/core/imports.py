@@ -5,6 +5,7 @@ import os
 import pkgutil
 import re
 import sys
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +19,8 @@ def locate(target: str, folder: Path | None = None) -> Any:
     """
     home = folder or Path.cwd()
     file, is_file, attribute = target.rpartition(".py:")
-    path = (home / Path(f"{file if is_file else re.split('[.:]', target)[0]}.py").expanduser()).resolve()
-    if is_file and not path.is_file():
+    path = (home / os.path.expanduser(f"{file if is_file else re.split('[.:]', target)[0]}.py")).resolve()
+    if is_file and not os.path.isfile(path):
         raise InputError(f"Cannot load {target!r}: there is no file {path}.")
     _search_in(path.parent if is_file else home.resolve())
     try:
@@ -29,7 +30,8 @@ def locate(target: str, folder: Path | None = None) -> Any:
             imported = getattr(importlib.import_module(path.stem), "__file__", None)
             if Path(imported or "").resolve() != path:
                 raise ValueError(f"another module is called {path.stem!r}, so rename {path}")
-        return pkgutil.resolve_name(f"{path.stem}:{attribute}" if is_file else target)
+        # A file such as 2opt.py can be imported, but `resolve_name` refuses its name.
+        return attrgetter(attribute)(sys.modules[path.stem]) if is_file else pkgutil.resolve_name(target)
     except Exception as error:
         raise InputError(f"Cannot load {target!r}: {type(error).__name__}: {error}") from error
 

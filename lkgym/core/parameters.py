@@ -39,6 +39,8 @@ class Categorical:
     default: Any
 
     def __post_init__(self) -> None:
+        if not isinstance(self.choices, Sequence):
+            raise InputError(f"The choices must be a list or a tuple, not {self.choices!r:.60}.")
         self.check("The default", self.default)
 
     def check(self, name: str, value: Any) -> Any:

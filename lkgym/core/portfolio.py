@@ -9,7 +9,7 @@ from typing import Any
 from lkgym.core.errors import InputError, require_choice, unknown
 from lkgym.core.fingerprint import fingerprint
 from lkgym.core.hashing import digest
-from lkgym.core.parameters import Space, complete
+from lkgym.core.parameters import Parameter, Space, complete
 from lkgym.core.plugin import PluginMember, check_signature
 from lkgym.core.problem import Problem
 from lkgym.core.solver import Context, KernelSolver, Member
@@ -46,7 +46,10 @@ class Recipe:
 
     @property
     def space(self) -> Space:
-        return getattr(self.solver, "space", {})
+        space = getattr(self.solver, "space", {})
+        if not isinstance(space, Mapping) or not all(isinstance(kind, Parameter) for kind in space.values()):
+            raise InputError("Its space must map names to lkgym.Real, lkgym.Integer or lkgym.Categorical.")
+        return space
 
     def build(self, problem: Problem, context: Context, seed: int, clock: str) -> Member:
         if self.is_kernel:

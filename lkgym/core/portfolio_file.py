@@ -13,11 +13,12 @@ import yaml
 from lkgym.core.errors import InputError, unknown
 from lkgym.core.imports import locate
 from lkgym.core.portfolio import Portfolio, Recipe, named_solver
-from lkgym.core.problem import Problem
+from lkgym.core.problem import Problem, lineage
 from lkgym.core.textfile import file_error, reading
 
 FORMAT_VERSION = 1
 _KEYS = ("version", "problem", "sharing", "agent", "members")
+_TARGET = re.compile(r"(?!single:)(.+\.py:[\w.]+|[\w.:]+)")  # not a model's path, nor a member's name
 
 
 def load_portfolio(spec: Any, problem: Problem) -> Portfolio:
@@ -35,21 +36,21 @@ def load_portfolio(spec: Any, problem: Problem) -> Portfolio:
 
 
 def portfolio_names(problem: Problem) -> list[str]:
-    return sorted({*problem.portfolios, *_built_in_files(problem.name)})
+    return sorted({*problem.portfolios, *_built_in_files(lineage(problem)[-1])})
 
 
 def _from_text(text: str, problem: Problem) -> Portfolio:
     if text in problem.portfolios:
         found = load_portfolio(problem.portfolios[text], problem)
         return Portfolio(found.members, found.sharing, found.agent, text)
-    if text in _built_in_files(problem.name):
-        return _built_in(text, problem)
+    if file := _built_in_files(lineage(problem)[-1]).get(text):
+        return _built_in(file, problem)
     if text in problem.solvers:
         return Portfolio((Recipe(text, named_solver(problem, text)),), name=text)
     if text == "default" and problem.solvers:
         return Portfolio(load_portfolio(list(problem.solvers), problem).members, name=text)
-    path = Path(text).expanduser()
-    if path.suffix.lower() in (".yaml", ".yml") or path.is_file():
+    path = Path(os.path.expanduser(text))
+    if path.suffix.lower() in (".yaml", ".yml") or os.path.isfile(path):
         return _from_file(path, problem)
     if "." in text:
         return load_portfolio(locate(text), problem)
@@ -63,8 +64,8 @@ def _built_in_files(problem_name: str) -> dict[str, Path]:
 
 
 @cache
-def _built_in(name: str, problem: Problem) -> Portfolio:
-    return _from_file(_built_in_files(problem.name)[name], problem)
+def _built_in(file: Path, problem: Problem) -> Portfolio:
+    return _from_file(file, problem)
 
 
 class _Loader(yaml.SafeLoader):
@@ -96,6 +97,8 @@ def _from_file(path: Path, problem: Problem) -> Portfolio:
             raise file_error(path, f"This is not valid YAML: {error.problem}.", line) from None
         except yaml.YAMLError:
             raise InputError("This is not UTF-8 text.") from None
+        except ValueError as error:  # a date such as 2024-13-01
+            raise InputError(f"This is not valid YAML: {error}.") from None
         if not isinstance(document, Mapping):
             raise InputError(f"A portfolio file is a mapping with the keys {', '.join(_KEYS)}.")
         return _from_document(document, problem, path)
@@ -107,7 +110,7 @@ def _from_document(document: Mapping[str, Any], problem: Problem, path: Path | N
             raise unknown("key", key, _KEYS)
     if (version := document.get("version", FORMAT_VERSION)) != FORMAT_VERSION:
         raise InputError(f"The format version is {version!r}, and this lkgym reads {FORMAT_VERSION}.")
-    if (meant := document.get("problem", problem.name)) != problem.name:
+    if (meant := document.get("problem", problem.name)) not in lineage(problem):
         raise InputError(f"This portfolio is for the problem {meant!r}, not {problem.name!r}.")
     members = document.get("members") or {}
     if not isinstance(members, Mapping):
@@ -116,7 +119,23 @@ def _from_document(document: Mapping[str, Any], problem: Problem, path: Path | N
     options = {key: document[key] for key in ("sharing", "agent") if key in document}
     if path is not None:
         options["name"] = path.stem
+        if "agent" in options:
+            options["agent"] = _agent_beside(options["agent"], path.parent)
     return Portfolio(recipes, **options)
+
+
+def _agent_beside(agent: Any, folder: Path) -> Any:
+    """The agent, with the code or the saved model that it names sought from the file's folder."""
+    spec = dict(agent) if isinstance(agent, Mapping) else {"name": agent}
+    name = str(spec.get("_target_", spec.get("name")))
+    if "/" in name or "." in name:  # as no built-in agent's name has
+        if os.path.exists(folder / name):
+            spec["name"] = os.path.abspath(folder / name)
+        elif _TARGET.fullmatch(name):
+            spec["_target_"] = locate(name, folder)
+    if isinstance(model := spec.get("model"), str) and os.path.exists(folder / model):
+        spec["model"] = os.path.abspath(folder / model)
+    return spec["name"] if spec.keys() == {"name"} and not isinstance(agent, Mapping) else spec
 
 
 def _recipe(name: str, entry: Any, problem: Problem, path: Path | None) -> Recipe:

@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
+from lkgym.core.cost import Cost
 from lkgym.core.errors import InputError
 from lkgym.core.instance import Instance
-from lkgym.core.ledger import Ledger, new_ledger
+from lkgym.core.ledger import Ledger
 from lkgym.core.rng import Rng
-from lkgym.core.solver import UNCALIBRATED, Cost, Weights
+from lkgym.core.solver import Weights, weighted_ledger
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -104,6 +105,11 @@ class Problem(ABC):
         return self
 
 
+def lineage(problem: Problem) -> list[str]:
+    """Its name, then those of the problems that it extends, whose instances and portfolios suit it too."""
+    return [problem.name, *(vars(base)["name"] for base in type(problem).__mro__ if "name" in vars(base))]
+
+
 class KernelProblem(Problem):
     """A built-in problem. Its construction counts work, weighted like its solvers' by `work.json`."""
 
@@ -117,14 +123,15 @@ class KernelProblem(Problem):
         return self.start(instance, int(rng.integers(2**63))).solution
 
     def start(self, instance: Any, seed: int) -> Start:
-        weights = self.weights.get("start", {})
-        ledger = new_ledger([weights.get(counter, UNCALIBRATED) for counter in self.counters])
+        ledger = weighted_ledger(self.weights, "start", self.counters)
         solution, cost, tables = self.build(instance, ledger, Rng(state=seed))
         return Start(solution, int(cost), ledger.work, tables)
 
     @property
     def weights_file(self) -> Path:
-        return Path(inspect.getfile(type(self))).with_name("work.json")
+        """Beside the class that names the counters, so that a subclass elsewhere finds it too."""
+        owner = next(cls for cls in type(self).__mro__ if "counters" in vars(cls))
+        return Path(inspect.getfile(owner)).with_name("work.json")
 
     @cached_property
     def weights(self) -> Weights:

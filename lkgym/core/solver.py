@@ -7,11 +7,11 @@ from typing import Any, ClassVar, Protocol
 
 import numpy as np
 
-from lkgym.core.ledger import NO_COST, new_ledger
+from lkgym.core.cost import Cost
+from lkgym.core.ledger import NO_COST, Ledger, new_ledger
 from lkgym.core.parameters import Space
 from lkgym.core.rng import Rng
 
-Cost = int | float
 Weights = Mapping[str, Mapping[str, int]]  # solver -> counter -> ticks a count
 
 # Ticks used, best cost, current cost, whether the best is proved optimal, and each new best as
@@ -19,6 +19,12 @@ Weights = Mapping[str, Mapping[str, int]]  # solver -> counter -> ticks a count
 Progress = tuple[int, Cost, Cost, bool, Sequence[tuple[int, Cost]]]
 
 UNCALIBRATED = 1000  # the weight of a counter that calibration has not met yet
+
+
+def weighted_ledger(weights: Weights, name: str, counters: Sequence[str], bound: int = -NO_COST) -> Ledger:
+    """A ledger with the work weights of a solver, or of "start"."""
+    own = weights.get(name, {})
+    return new_ledger([own.get(counter, UNCALIBRATED) for counter in counters], bound)
 
 
 @dataclass(frozen=True)
@@ -62,9 +68,8 @@ class KernelSolver(ABC):
     space: ClassVar[Space] = {}
 
     def __init__(self, context: Context, seed: int) -> None:
-        weights = context.weights.get(self.name, {})
         bound = -NO_COST if context.bound is None else int(context.bound)
-        self.ledger = new_ledger([weights.get(counter, UNCALIBRATED) for counter in self.counters], bound)
+        self.ledger = weighted_ledger(context.weights, self.name, self.counters, bound)
         self.rng = Rng(state=seed)
         self._reported = 0
 

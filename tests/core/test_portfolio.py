@@ -1,6 +1,7 @@
 import pytest
 
 import lkgym
+from lkgym.agents.catalog import make_agent
 from lkgym.core.portfolio_file import load_portfolio
 from lkgym.core.registry import get_problem
 from tests.toys import walker
@@ -40,6 +41,8 @@ def test_a_file_as_people_save_it_equals_the_clean_one(tmp_path, text):
         (CLEAN.replace("  hot", "\thot"), "line 5: This is not valid YAML"),
         ("version: 1\nmembers:\n", "no members"),
         ("", "is a mapping"),
+        (CLEAN.replace("0.02", "2024-13-01"), "not valid YAML: month"),
+        (CLEAN + "agent: nowhere.Policy", "Cannot load 'nowhere.Policy'"),
         ("members: {x: {_target_: nowhere.solver}}", "Cannot load 'nowhere.solver'"),
     ],
 )
@@ -90,3 +93,55 @@ def test_two_files_never_share_a_module_of_the_same_name(tmp_path):
     from_text(tmp_path / "a", "members: {x: {_target_: namesake.idle}}")
     with pytest.raises(lkgym.InputError, match="another module is called 'namesake'"):
         from_text(tmp_path / "b", "members: {x: {_target_: namesake.idle}}")
+
+
+def test_an_agent_is_found_beside_the_file(tmp_path):
+    (tmp_path / "2nd-policy.py").write_text("def pick(observation, info, member=1): return member\n")
+    (tmp_path / "policy_beside.py").write_text("def pick(observation, info, member=2): return member\n")
+    for written, member in {
+        "2nd-policy.py:pick": 1,
+        "policy_beside.pick": 2,
+        "{name: policy_beside.pick, member: 3}": 3,
+        "{_target_: policy_beside.pick, member: 4}": 4,
+    }.items():
+        agent = make_agent(from_text(tmp_path, f"{CLEAN}agent: {written}").agent)
+        agent.reset(list("abcde"), 1.0, None)
+        assert agent.act(None, {}) == member
+
+
+def test_a_model_is_found_beside_the_file_and_built_in_names_stay(tmp_path):
+    (model := tmp_path / "ppo").mkdir()
+    for written, agent in {
+        "./ppo": str(model),
+        "{name: ppo, model: ppo}": {"name": "ppo", "model": str(model)},
+        "ppo": "ppo",
+        "single:hot.1": "single:hot.1",
+    }.items():
+        assert from_text(tmp_path, f"{CLEAN}agent: {written}").agent == agent
+
+
+@pytest.mark.parametrize("name", ["x" * 5000, "~nobody-at-all/a.yaml", "~nobody-at-all/a.py:f"], ids=len)
+def test_an_impossible_path_is_refused(name):
+    with pytest.raises(lkgym.InputError):
+        load_portfolio(name, get_problem("qap"))
+
+
+def test_a_subclass_keeps_the_built_in_portfolios_and_work_weights():
+    qap = get_problem("qap")
+
+    class Mine(type(qap)):
+        name = "mine"
+
+    assert Mine().weights == qap.weights
+    for name in "default", "paper":
+        assert load_portfolio(name, Mine()) == load_portfolio(name, qap)
+
+
+def test_a_space_of_plain_ranges_or_unordered_choices_is_refused():
+    def solver(instance, solution, seconds, rng, depth=1): ...
+
+    solver.space = {"depth": (1, 5)}
+    with pytest.raises(lkgym.InputError, match=r"Member 'solver': Its space must map names to lkgym\.Real"):
+        load_portfolio(solver, get_problem("qap"))
+    with pytest.raises(lkgym.InputError, match="a list or a tuple"):
+        lkgym.Categorical({"a", "b"}, "a")

@@ -7,6 +7,7 @@ import pytest
 import lkgym
 from lkgym import InputError
 from lkgym.core.registry import get_problem
+from lkgym.instances import qap, tsp
 from lkgym.instances.catalog import resolve, set_names
 from lkgym.instances.references import reference
 
@@ -120,7 +121,7 @@ def test_a_changed_library_file_is_reported_and_has_no_reference():
 
 @pytest.mark.filterwarnings("error")
 def test_folders():
-    for name in "b.txt", "a", "README.txt", "a.sol", ".hidden", "a~", "deeper/c":
+    for name in "b.txt", "a", "README.txt", "a.sol", ".hidden", "a~", "a.txt.bak", "deeper/c":
         put(f"shops/{name}", shop(len(name)))
     assert labels(lkgym.load("shops")) == ["a", "b"]
     assert labels(lkgym.load("shops/deeper")) == ["c"]
@@ -169,8 +170,30 @@ def test_a_users_problem():
         resolve("mine", problem)
 
 
+def test_a_users_problem_that_gives_no_lists_is_told_so():
+    class Forgetful(Packing):
+        def sets(self):
+            return {"train": None}
+
+        def read(self, path):
+            pass
+
+    put("a.txt", "4")
+    with pytest.raises(InputError, match=r"Forgetful\.read must return a list"):
+        lkgym.load(Path("a.txt"), Forgetful)
+    with pytest.raises(InputError, match="The set 'train' of 'packing' must hold only"):
+        lkgym.load("train", Forgetful)
+
+
 def test_a_subclass_keeps_the_built_in_names():
     class Mine(type(JSP)):
         name = "mine"
 
     assert labels(resolve("ta01", Mine())) == ["ta01"]
+
+
+@pytest.mark.parametrize("generate", [qap.generate, tsp.generate])
+@pytest.mark.parametrize("size", [1e2, "20", 0])
+def test_a_generator_wants_a_whole_size(generate, size):
+    with pytest.raises(InputError, match="must be a whole number from 1"):
+        generate("a", "uniform", size)
