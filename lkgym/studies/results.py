@@ -8,11 +8,11 @@ from typing import Any
 from lkgym.core.errors import InputError
 from lkgym.core.record import Record
 from lkgym.experiment import store
-from lkgym.experiment.report.collecting import comparable_runs
+from lkgym.experiment.report.folders import STUDY, comparable_runs, in_order
 from lkgym.experiment.report.section import Section
 from lkgym.experiment.statistics.cautions import some
 from lkgym.experiment.statistics.comparison import Comparison
-from lkgym.studies.job import STUDY, identity, read_study, shared_folder
+from lkgym.studies.job import identity, read_study, shared_folder
 
 
 @dataclass(frozen=True)
@@ -62,9 +62,8 @@ def ranked(section: Section) -> Comparison:
 
 def find_studies(folders: list[Path]) -> list[Results]:
     """The studies at or below the folders."""
-    paths = {path.parent.resolve() for folder in folders for path in folder.rglob(STUDY)}
     found: dict[str, Results] = {}
-    for path in sorted(paths, key=lambda path: [(len(part), part) for part in path.parts]):
+    for path in in_order(file.parent for folder in folders for file in folder.rglob(STUDY)):
         config = read_study(path)["config"]
         found.setdefault(identity(config), Results(config, [])).shards.append(path)
     return list(found.values())

@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rich.console import Console
+from rich.text import Text
 
-from lkgym.experiment.report.collecting import Folders, comparable_runs, given_folders
 from lkgym.experiment.report.destination import default_folder, save
+from lkgym.experiment.report.folders import Folders, comparable_runs, given_folders, with_own_pages
+from lkgym.experiment.report.labels import printable
 from lkgym.experiment.report.section import Section, make_sections
 from lkgym.experiment.report.terminal import show_section
+from lkgym.experiment.statistics.cautions import some
 
 
 @dataclass
@@ -17,6 +20,7 @@ class Report:
     """A section for each group of comparable runs. `path` is the page, once one is written."""
 
     sections: list[Section]
+    passed_over: list[Path]  # the studies and designs among the folders
     path: Path | None = None
 
     @property
@@ -34,11 +38,18 @@ class Report:
             if place:
                 console.line()
             show_section(section, console)
+        if self.passed_over:
+            names = some([printable(folder) for folder in self.passed_over])
+            console.print(
+                Text(f"Left out, since each gets its own page from lkgym report: {names}.", "yellow")
+            )
 
 
 def join(folders: Folders) -> Report:
     """Read the runs at or below one folder or several, and write nothing."""
-    return Report(make_sections(comparable_runs(given_folders(folders))))
+    paths = given_folders(folders)
+    sections = make_sections(comparable_runs(paths))
+    return Report(sections, [home for path in paths for home in with_own_pages(path)])
 
 
 def write_report(folders: Folders, output: str | os.PathLike[str] | None = None) -> Report:

@@ -1,8 +1,7 @@
-"""Reading run folders: which are comparable, and what their episodes hold. It runs no code from them."""
+"""What the episodes of comparable runs hold. Reading them runs no code from their folders."""
 
-import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -11,17 +10,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from lkgym.core.errors import InputError
 from lkgym.core.hashing import digest
 from lkgym.core.record import Record
 from lkgym.core.textfile import file_error
 from lkgym.experiment import store
+from lkgym.experiment.report.folders import Runs
 from lkgym.experiment.report.labels import Contestant, distinct, name_contestants, printable
 from lkgym.experiment.report.timelines import BINS, TIMES, allocation, costs_over_time
 from lkgym.experiment.table import episode_row
 
-Folders = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
-Runs = dict[Path, store.Manifest]
 _Slot = tuple[str, str, int]  # an agent's name, an instance's digest and a seed
 
 
@@ -48,30 +45,6 @@ class Episodes:
     repeats: int  # further copies of finished episodes
     conflicts: int  # those of them with another cost
     strays: int  # episodes that their folder's plan does not have
-
-
-def given_folders(folders: Folders) -> list[Path]:
-    listed = [folders] if isinstance(folders, str | os.PathLike) else list(folders)
-    if not listed:
-        raise InputError("Name at least one folder of a run or a sweep.")
-    return [Path(folder).expanduser() for folder in listed]
-
-
-def comparable_runs(folders: list[Path]) -> list[Runs]:
-    """The runs at or below the folders, in groups whose costs may be compared."""
-    paths: set[Path] = set()
-    for folder in folders:
-        if not folder.is_dir():
-            raise InputError(f"{folder} is not a folder.")
-        if not (found := store.find_runs(folder)):
-            raise InputError(f"There is no run in {folder}: no folder at or below it has a {store.MANIFEST}.")
-        paths.update(path.resolve() for path in found)
-    groups: dict[tuple[Any, ...], Runs] = defaultdict(dict)
-    # Shorter names first, so that a sweep's job 2 comes before its job 10.
-    for path in sorted(paths, key=lambda path: [(len(part), part) for part in path.parts]):
-        plan = store.read_manifest(path)
-        groups[plan.problem, plan.portfolio_digest, plan.revision, plan.clock, plan.budget][path] = plan
-    return [groups[key] for key in sorted(groups)]
 
 
 def collect(runs: Runs) -> Episodes:

@@ -9,10 +9,11 @@ import pandas as pd
 from lkgym.core.errors import InputError
 from lkgym.core.hashing import digest
 from lkgym.core.textfile import reading
+from lkgym.experiment.report.folders import PAGE
 from lkgym.experiment.store import replace_file, writing
 from lkgym.experiment.table import write_csv
 
-PAGE, EXPORTS = "report.html", "report"
+EXPORTS = "report"
 GENERATOR = "lkgym comparison"  # in the head of the page
 _LISTING = ".files.json"
 

@@ -77,6 +77,7 @@ def anytime(section: Section, comparison: Comparison) -> Plot:
         axes.yaxis.set(major_locator=LogLocator(subs=steps), minor_locator=NullLocator())
     elif logarithmic:
         axes.set_yscale("symlog", linthresh=_decade(np.abs(mre[mre != 0]).min()))
+        axes.autoscale_view(scalex=False)  # a margin from the linear scale would reach decades below zero
     axes.yaxis.set_major_formatter(_PLAIN)
     caption = (
         f"The MRE of the best cost so far{', on a logarithmic scale' if logarithmic else ''}. "

@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from lkgym.experiment.report.collecting import Runs, collect
+from lkgym.experiment.report.collecting import collect
+from lkgym.experiment.report.folders import Runs
 from lkgym.experiment.report.labels import printable
 from lkgym.experiment.statistics.cautions import cautions, counted, some
 from lkgym.experiment.statistics.comparison import Comparison

@@ -1,6 +1,6 @@
 """The tables of a section."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 import numpy as np
 import pandas as pd
@@ -133,16 +133,18 @@ def time_shares(section: Section, comparison: Comparison) -> Table:
     return Table("time-shares", "Shares of the time", caption, header, rows, exact, len(section.members) > 8)
 
 
-def instances(section: Section, comparison: Comparison) -> Table:
+def instances(section: Section, comparison: Comparison, unfair: Collection[str] = ()) -> Table:
+    """Like the oracles, the `unfair` agents do not compete for the lowest of a row."""
+    aside = comparison.oracle | [agent in unfair for agent in comparison.agents]
     errors, references, pairing = comparison.errors, comparison.references, comparison.pairing
     percent, maximise, rows = percent_format(errors), section.plan.maximise, []
-    behind = (errors - errors[comparison.contenders].min(axis=0))[:, :MOST_ROWS]
+    behind = (errors - errors[~aside].min(axis=0))[:, :MOST_ROWS]
     # Each shade takes an equal number of the cells that are behind.
     shades = np.searchsorted(np.sort(behind[behind > 0]), behind, side="right") / max((behind > 0).sum(), 1)
     for place, label in enumerate(pairing.instances[:MOST_ROWS]):
         row = [Cell(label, "text"), Cell(cost_text(references.costs[place], maximise))]
         row.append(Cell(references.kinds[place], "text"))
-        for agent, oracle in enumerate(comparison.oracle[:MOST_AGENTS]):
+        for agent, oracle in enumerate(aside[:MOST_AGENTS]):
             style = f"{_emphasis(behind[agent, place] == 0, oracle)} {_shade(shades[agent, place])}"
             row.append(Cell(percent(errors[agent, place]), style))
         rows.append(row)

@@ -190,6 +190,14 @@ def test_the_performance_profile(tmp_path):
         assert list(shares[np.searchsorted(distances, [0, 6, 11, 21], side="right") - 1]) == expected
 
 
+def test_an_anytime_curve_that_reaches_zero_leaves_no_empty_decades_below(tmp_path):
+    (section,) = join(write_run(tmp_path / "run", ["a", "b"], lambda a, *_: 1000 + a)).sections
+    with figure_style():
+        (axes,) = figures.anytime(section, section.comparison).figure.axes
+    low, zero, high = axes.yaxis.get_transform().transform([axes.get_ylim()[0], 0, axes.get_ylim()[1]])
+    assert axes.get_yscale() == "symlog" and (zero - low) / (high - low) < 0.05
+
+
 def test_the_picture_is_the_best_of_all_runs(tmp_path):
     for agent, cost in (("a", -5), ("b", -9), ("c", -7)):
         folder = write_run(tmp_path / agent, [agent], lambda *_, cost=cost: cost, maximise=True)
