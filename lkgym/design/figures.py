@@ -19,6 +19,7 @@ from lkgym.experiment.report.page import COLOURS
 
 _BLUE, _ORANGE, _GREEN, _RED = COLOURS[:4]
 _GREY = COLOURS[7]
+_RISES = (16, -16, 30, -30, 44, -44)  # of the members' numbers, in points: neighbours get different ones
 _MESH = 25  # points along each axis of the contour plot
 _OTHERS = 60  # settings of the parameters that are not on its axes
 
@@ -99,8 +100,17 @@ def contour_figure(ranges: Space, sample: Sample, contour: Contour, names: list[
             label=f"chosen from band {band}",
             **style,
         )
-    for number, place in enumerate(places.T, 1):
-        panel.annotate(str(number), place, xytext=(7, 5), textcoords="offset points", weight="bold")
+    for member, rise in zip(places[0].argsort(kind="stable"), itertools.cycle(_RISES)):
+        panel.annotate(
+            str(member + 1),
+            tuple(places[:, member]),
+            xytext=(0, rise),
+            textcoords="offset points",
+            ha="center",
+            va="center",
+            weight="bold",
+            arrowprops={"arrowstyle": "-", "linewidth": 0.6, "shrinkA": 0},
+        )
     figure.legend(loc="outside lower center", ncols=4)
     return figure
 

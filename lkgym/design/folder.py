@@ -13,17 +13,12 @@ from lkgym.core.portfolio_file import FORMAT_VERSION as PORTFOLIO_VERSION
 from lkgym.core.textfile import reading
 from lkgym.design.space import Configuration
 from lkgym.experiment.evaluation import Destination
+from lkgym.experiment.report.folders import DESIGN, require_free
 from lkgym.experiment.run_folder import claimed
 from lkgym.experiment.store import replace_file, versions, writing
 
 FORMAT_VERSION = 1
-PLAN, TRIALS, PORTFOLIO, PORTFOLIOS, REPORT = (
-    "design.json",
-    "trials",
-    "portfolio.yaml",
-    "portfolios",
-    "report.html",
-)
+PLAN, TRIALS, PORTFOLIO, PORTFOLIOS = DESIGN, "trials", "portfolio.yaml", "portfolios"
 AGENT = {"name": "learning_automata", "slices": 1000}  # its rates learn nothing in fewer slices
 
 
@@ -42,8 +37,8 @@ def opened(destination: Destination, plan: Mapping[str, Any], script: Mapping[st
                 )
             if changes := [name for name, value in plan.items() if old["plan"].get(name) != value]:
                 raise InputError(f"Cannot resume {folder}. Changed since it began: {', '.join(changes)}.")
-        elif taken := [name for name in (PORTFOLIO, PORTFOLIOS, REPORT) if (folder / name).exists()]:
-            raise InputError(f"{folder} already holds {taken[0]}. Choose another folder.")
+        else:
+            require_free(folder, [PORTFOLIO, PORTFOLIOS, *destination.files])
         with writing(folder):
             for name in TRIALS, PORTFOLIOS:
                 (folder / name).mkdir(exist_ok=True)

@@ -1,10 +1,10 @@
 """The options of a design. Python and the command line both take their defaults from here."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
-from lkgym.core.errors import InputError, require_choice, require_integer, require_number, unknown
+from lkgym.core.errors import InputError, require_choice, require_integer, require_number
 from lkgym.core.parameters import Space
 from lkgym.core.portfolio import SHARING
 from lkgym.design.lab import RESPONSES
@@ -45,10 +45,8 @@ class Options:
     workers: Any = None  # all cores
 
     def changed(self, changes: Mapping[str, Any]) -> "Options":
-        known = [field.name for field in fields(self)]
         for name in changes:
-            if name not in known:
-                raise unknown("option", name, known)
+            require_choice("option", name, vars(self))
         return replace(self, **changes)
 
     def resolved(self, space: Space) -> "Options":

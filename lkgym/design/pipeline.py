@@ -17,12 +17,13 @@ from lkgym.design.options import Options
 from lkgym.design.replay import script_of
 from lkgym.design.report import design_report
 from lkgym.design.space import defaults, describe_range
-from lkgym.design.study import Study, conduct, plan, searched
+from lkgym.design.study import Study, conduct, plan, searched, trials_behind
 from lkgym.design.target import Target, find_target, training_instances
 from lkgym.design.trials import REAL_TIME, Episodes, trial_player
 from lkgym.experiment.display import compile_members, console
 from lkgym.experiment.evaluation import Destination, Experiment
 from lkgym.experiment.playing import Player, revision
+from lkgym.experiment.report.folders import PAGE
 from lkgym.experiment.runner import Runner
 from lkgym.experiment.store import replace_file
 
@@ -120,9 +121,10 @@ def _write(
 ) -> tuple[Path, Path]:
     texts = {}
     for method, members in study.members.items():
+        trials = trials_behind(study, options, method)
         comments = [
-            f"Designed with method={method} and seed={options.seed}, from {sum(study.trials.values())} "
-            f"trials of {options.describe_budget()} on training instances. The ranges:",
+            f"Designed with method={method} and seed={options.seed}, from {trials} trials of "
+            f"{options.describe_budget()} on training instances. The ranges:",
             *(f"  {name}: {describe_range(kind)}" for name, kind in searched(study, options, method).items()),
         ]
         document = files.portfolio_document(problem.name, options.sharing, method, target.entry, members)
@@ -139,5 +141,5 @@ def _write(
             f"{files.PORTFOLIO} was edited, so it is left as it is. The new portfolio is {path}."
         )
     page = design_report(problem.name, target.name, instances, options, study, texts[options.method])
-    replace_file(folder / files.REPORT, page)
-    return path, folder / files.REPORT
+    replace_file(folder / PAGE, page)
+    return path, folder / PAGE

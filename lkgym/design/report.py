@@ -5,14 +5,16 @@ from typing import Any
 
 from lkgym.core.errors import InputError
 from lkgym.core.textfile import reading
-from lkgym.design.folder import PORTFOLIOS, REPORT
+from lkgym.design.folder import PORTFOLIOS
 from lkgym.design.lab import UNITS
 from lkgym.design.options import Options
 from lkgym.design.regression import CONSTANT
 from lkgym.design.replay import replay, unfinished
 from lkgym.design.space import describe, describe_range, ordered
 from lkgym.design.study import Study
+from lkgym.experiment.report.cells import BLANK, p_text
 from lkgym.experiment.report.destination import is_our_page
+from lkgym.experiment.report.folders import PAGE
 from lkgym.experiment.report.page import figure_style, render, to_svg
 from lkgym.experiment.store import replace_file, writing
 
@@ -21,7 +23,7 @@ GENERATOR = "lkgym design"  # in the head of the page
 
 def rewrite_report(folder: Path, output: Path | None = None) -> Path:
     """Write a stored design's page again, into its own folder or into `output`."""
-    path = (output or folder).expanduser() / REPORT
+    path = (output or folder).expanduser() / PAGE
     with reading(path):
         if path.exists() and not is_our_page(path, GENERATOR):
             raise InputError("It is in the way, and is not a design's report. Choose another output folder.")
@@ -57,7 +59,7 @@ def design_report(
         constant=CONSTANT,
         describe=describe,
         describe_range=describe_range,
-        p_text=lambda p: "–" if p is None else f"{p:.3f}",
+        p_text=lambda p: BLANK if p is None else p_text(p),
     )
 
 

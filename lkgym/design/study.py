@@ -72,6 +72,22 @@ def searched(study: Study, options: Options, method: str) -> Space:
     return study.ranges if method in BUILDERS or options.ranges == "doe" else study.space
 
 
+def trials_behind(study: Study, options: Options, method: str) -> int:
+    """The trials that a method's members rest on: its own, and those that found its ranges."""
+    if method in BUILDERS:
+        phases = ["screening", "exploration", "sampling"]
+    else:
+        phases = [
+            _phase_of(method, options),
+            *(["screening", "exploration"] if options.ranges == "doe" else []),
+        ]
+    return sum(study.trials.get(phase, 0) for phase in phases)
+
+
+def _phase_of(tuner: str, options: Options) -> str:
+    return "tuning" if tuner == options.method else tuner
+
+
 def _stream(options: Options, name: str) -> np.random.Generator:
     return np.random.default_rng(stream_seed("design", options.seed, name))
 
@@ -150,7 +166,7 @@ def _tune(lab: Lab, study: Study, options: Options, tuner: str) -> None:
         found = [convex_search(lab, ranges, trials, options.replicates, rng)]
     else:
         found = param_ils(lab, ranges, trials, rng, options.size if tuner == "paramils_portfolio" else 1)
-    _count(lab, study, "tuning" if tuner == options.method else tuner)
+    _count(lab, study, _phase_of(tuner, options))
     members = study.members[tuner] = distinct(found)
     if len(members) < len(found):
         study.notes.append(

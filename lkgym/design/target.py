@@ -1,10 +1,13 @@
 """What is designed for: a solver, its initial ranges and the training instances."""
 
+import math
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from lkgym.core.errors import InputError, unknown
 from lkgym.core.imports import locate
@@ -87,11 +90,11 @@ def _import_path(solver: Any, spec: Any) -> str:
 def _initial_ranges(space: Space, parameters: Any) -> Space:
     if not isinstance(parameters, Mapping | None):
         raise InputError(f"parameters must map names to values or ranges, not {parameters!r}.")
-    ranges = dict(space)
+    ranges = {name: _plain(kind) for name, kind in space.items()}
     for name, given in (parameters or {}).items():
         if name not in space:
             raise unknown("parameter", name, space)
-        ranges[name] = _narrowed(name, space[name], given if isinstance(given, list | tuple) else [given])
+        ranges[name] = _narrowed(name, ranges[name], given if isinstance(given, list | tuple) else [given])
     for name, kind in ranges.items():
         if name in _RESERVED:
             raise InputError(f"A design has its own use for the name {name!r}. Rename that parameter.")
@@ -100,10 +103,20 @@ def _initial_ranges(space: Space, parameters: Any) -> Space:
                 raise InputError(
                     f"The choices of {name} must be plain text or numbers, to be written to a file."
                 )
-            ranges[name] = Categorical(tuple(dict.fromkeys(kind.choices)), kind.default)
+            choices = tuple(dict.fromkeys(kind.choices))
+            if len(set(map(str, choices))) < len(choices):  # a stored trial names its values as text
+                raise InputError(f"Two of the choices of {name} read alike: {list(choices)}.")
+            ranges[name] = Categorical(choices, kind.default)
+        elif not math.isfinite(kind.high - kind.low):
+            raise InputError(f"A design needs finite bounds for {name}. Give them with `parameters`.")
     if not varying(ranges):
         raise InputError("Every parameter is held at one value, so there is nothing to design.")
     return ranges
+
+
+def _plain(kind: Parameter) -> Parameter:
+    """NumPy's numbers pass a parameter's checks, but cannot be written to a plan or a portfolio."""
+    return replace(kind, **{key: v.item() for key, v in vars(kind).items() if isinstance(v, np.generic)})
 
 
 def _narrowed(name: str, kind: Parameter, given: Sequence[Any]) -> Parameter:

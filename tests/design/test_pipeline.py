@@ -10,7 +10,9 @@ from lkgym import InputError, SolverError
 from lkgym.core.portfolio_file import load_portfolio
 from lkgym.core.registry import get_problem
 from lkgym.design import pipeline
+from lkgym.design.folder import opened
 from lkgym.design.target import find_target, training_instances
+from lkgym.experiment.evaluation import Destination
 from lkgym.experiment.store import read_episodes
 from tests.design.synthetic import SPACE, Digging, digger
 
@@ -112,6 +114,15 @@ def test_a_folder_is_not_overwritten(done, design, tmp_path):
         design(output=tmp_path)
     with pytest.raises(InputError, match=r"design\.json"):
         design(resume=tmp_path)
+
+
+@pytest.mark.parametrize("name", ["study.json", "command.json"])
+def test_another_commands_folder_is_not_taken_over(tmp_path, name):
+    (tmp_path / name).write_text("old")
+    destination = Destination(tmp_path, files={"command.json": "new"})
+    with pytest.raises(InputError, match=f"already holds {name}"), opened(destination, {}, {}):
+        pass
+    assert (tmp_path / name).read_text() == "old"
 
 
 def test_a_failed_trial_is_named_and_runs_again_on_resuming(done, design, tmp_path):

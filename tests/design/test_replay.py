@@ -4,12 +4,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import yaml
 
 import lkgym
 from lkgym import InputError
 from lkgym.commands.report import show_report
 from lkgym.design import pipeline, report
-from lkgym.design.replay import replay
+from lkgym.design.options import Options
+from lkgym.design.replay import replay, script_of
+from lkgym.design.target import find_target
 from lkgym.experiment.store import read_episodes
 from tests.design.synthetic import Digging
 
@@ -36,6 +39,9 @@ def test_a_replay_finds_what_the_design_did(tmp_path):
     assert list(again.members) == ["constant", "contour", "cluster", "rcs", "paramils_portfolio"]
     assert (again.trials["rcs"], again.trials["paramils_portfolio"]) == (120, 50)
     assert (tmp_path / "portfolios" / "rcs.yaml").exists()
+    narrowing = again.trials["screening"] + again.trials["exploration"]
+    for method, own in ("contour", again.trials["sampling"]), ("rcs", 120):
+        assert f"from {narrowing + own} trials" in (tmp_path / "portfolios" / f"{method}.yaml").read_text()
 
 
 def test_budgets_grow_with_the_solution(tmp_path, monkeypatch):
@@ -48,13 +54,36 @@ def test_budgets_grow_with_the_solution(tmp_path, monkeypatch):
         lkgym.design_portfolio(Digging, resume="~/out", budget=1, **SMALL)
 
 
-def test_a_parameter_may_not_take_a_reserved_name():
-    def clashing(instance, solution, seconds, rng, solver):
+def target_with(space, parameters=None):
+    def solver(instance, solution, seconds, rng, **parameters):
         return solution
 
-    clashing.space = {"solver": lkgym.Real(0, 1, 0)}
-    with pytest.raises(InputError, match="own use for the name 'solver'"):
-        lkgym.design_portfolio(Digging, solver=clashing)
+    solver.space = space
+    return find_target(Digging(), solver, parameters)
+
+
+@pytest.mark.parametrize(
+    ("space", "cause"),
+    [
+        ({"solver": lkgym.Real(0, 1, 0)}, "own use for the name 'solver'"),
+        ({"x": lkgym.Real(0, np.inf, 0)}, "finite bounds for x"),
+        ({"x": lkgym.Categorical((1, "1"), 1)}, "read alike"),
+    ],
+)
+def test_a_space_that_cannot_be_stored_is_refused(space, cause):
+    with pytest.raises(InputError, match=cause):
+        target_with(space)
+
+
+def test_numpys_numbers_and_narrowed_bounds_can_be_stored():
+    space = {
+        "x": lkgym.Real(0, np.inf, np.float64(0.5)),
+        "n": lkgym.Integer(*np.array([1, 9, 3])),
+        "c": lkgym.Categorical((1, 2), np.int64(2)),
+    }
+    script = script_of(target_with(space, {"x": [0, 1]}), 1, Options())
+    stored = yaml.safe_load(yaml.safe_dump(script, sort_keys=False))["space"]
+    assert [kind["default"] for kind in stored.values()] == [0.5, 3, 2]
 
 
 def test_the_report_command_reads_a_design_of_format_version_1(frozen, tmp_path, capsys):
