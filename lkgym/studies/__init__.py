@@ -15,6 +15,7 @@
 A key on the command line wins over both. The module has two functions:
 
     def run(job: StudyJob) -> None:
+        rounds = job.own_keys("rounds")["rounds"]                      # refuses a mistyped key
         job.play("test", ["singles", "rl_double"], instances="test")    # a stage: an ordinary run folder
         with job.once("design") as destination:                        # a stage that is not episodes
             ...

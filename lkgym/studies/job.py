@@ -13,7 +13,7 @@ from filelock import FileLock
 
 from lkgym import studies
 from lkgym.agents.catalog import ALL_SINGLES, is_labelled
-from lkgym.core.errors import InputError, require_choice
+from lkgym.core.errors import InputError, require_choice, require_integer
 from lkgym.core.hashing import digest
 from lkgym.core.registry import get_problem
 from lkgym.core.textfile import reading
@@ -22,13 +22,14 @@ from lkgym.experiment.display import console
 from lkgym.experiment.evaluation import Destination, Experiment, run_experiment
 from lkgym.experiment.fitting import require_apart
 from lkgym.experiment.keys import experiment_of
+from lkgym.experiment.report.folders import STUDY, require_free
 from lkgym.experiment.run_folder import claimed
 from lkgym.instances.catalog import resolve
 
 if TYPE_CHECKING:
     import pandas as pd
 
-STUDY, STUDY_VERSION = "study.json", 1
+STUDY_VERSION = 1
 _FRAMEWORK = ("findings", "job", "report", "results")
 
 
@@ -41,6 +42,18 @@ class StudyJob:
     def experiment(self, agents: Any, **changes: Any) -> Experiment:
         """These agents under the job's keys, such as `instances` and `budget`, or else under `changes`."""
         return experiment_of(agents, self.config | changes)
+
+    def own_keys(self, *known: str) -> dict[str, Any]:
+        """The keys under "study", with None for an absent one. Any other than these is refused."""
+        given = self.config["study"]
+        for key in given:
+            require_choice("key of the study", key, ("name", *known))
+        return {key: given.get(key) for key in known}
+
+    def shard(self) -> tuple[int, int]:
+        """This job's shard, and the number of shards."""
+        shards = require_integer("shards", self.config["shards"], 1, 100_000)
+        return require_integer("shard", self.config["shard"], 0, shards - 1), shards
 
     def stage(self, name: str) -> Destination:
         """A folder of this job's own, to go on in. All stages share fitted models."""
@@ -93,8 +106,10 @@ def run_study(config: dict[str, Any], destination: Destination, show: bool = Fal
                 )
             if (began := old["config"]["study"]["name"]) != config["study"]["name"]:
                 raise InputError(f"Cannot resume {folder} as another study: it began as {began}.")
+        else:
+            require_free(folder, destination.files)
         record = {"version": STUDY_VERSION, "launch": destination.launch, "config": config}
-        files = destination.files | {STUDY: json.dumps(record, indent=1)}
+        files = {STUDY: json.dumps(record, indent=1), **destination.files}
         before = {name: (folder / name).read_bytes() for name in files if (folder / name).exists()}
         for name, text in files.items():
             store.replace_file(folder / name, text)
@@ -105,8 +120,9 @@ def run_study(config: dict[str, Any], destination: Destination, show: bool = Fal
             # A refused key must not stay in the command that `resume=` repeats, unless a stage took others.
             for name, content in before.items() if _plans(folder) == plans else ():
                 store.replace_file(folder / name, content)
-            if not before and not store.find_runs(folder):
-                (folder / STUDY).unlink()
+            if not before and not store.find_runs(folder) and not any(folder.rglob(store.EPISODES)):
+                for name in files:
+                    (folder / name).unlink()
             raise
 
 
@@ -119,8 +135,11 @@ def _plans(folder: Path) -> list[tuple[Any, ...]]:
 def listed(agents: Any) -> list[Any]:
     """The value of `agents=` as a list, to join to a study's own agents, among which are the singles."""
     if is_labelled(agents):
-        specs = {label: {"name": spec} if isinstance(spec, str) else spec for label, spec in agents.items()}
-        return [{**spec, "label": label} for label, spec in specs.items()]
+        return [
+            {**(spec if isinstance(spec, Mapping) else {"name": str(spec)}), "label": str(label)}
+            for label, spec in agents.items()
+            if spec != ALL_SINGLES
+        ]
     return [spec for spec in (agents if isinstance(agents, list) else [agents]) if spec != ALL_SINGLES]
 
 
@@ -153,5 +172,10 @@ def identity(config: Mapping[str, Any]) -> str:
 
 
 def shared_folder(folder: Path, config: Mapping[str, Any]) -> Path:
-    """What shards share does not depend on the seeds, which a resumed study may add to."""
-    return folder.parent / "shared" / identity({**config, "seeds": None})[:12]
+    """What shards share depends neither on the seeds nor on the groups, which a resumed study may add to."""
+    study = {key: value for key, value in config["study"].items() if key != "groups"}
+    with_groups, without = (
+        folder.parent / "shared" / identity({**config, "seeds": None, "study": keys})[:12]
+        for keys in (config["study"], study)
+    )
+    return with_groups if with_groups.is_dir() else without  # some stored sweeps have the groups in the name

@@ -18,7 +18,7 @@ from lkgym.instances.references import public
 from lkgym.studies import gunawan
 from lkgym.studies.gunawan.claims import Claim, weigh
 from lkgym.studies.gunawan.contest import read_contest
-from lkgym.studies.gunawan.groups import favourite_share
+from lkgym.studies.gunawan.groups import _compare, favourite_share, percentages
 from lkgym.studies.gunawan.published import PAPERS
 from lkgym.studies.job import run_study
 from lkgym.studies.results import find_studies
@@ -188,6 +188,13 @@ def test_verdicts(excesses, seeds, verdict, p, by_run):
     found = weigh(Claim("a beats b", [("a", "b")]), [comparison_of(excesses, seeds)])
     assert (found.verdict, found.by_run) == (verdict, by_run)
     assert (found.p, found.lead) == pytest.approx((p, -np.sign(excesses).mean()))
+
+
+def test_an_unknown_reference_is_the_same_in_every_table():
+    table = comparison_of([25]).table
+    assert percentages(_compare(table, ["a"]), ["a"]).tolist() == [[25]]
+    assert percentages(_compare(table, ["b"]), ["b"]).tolist() == [[0]]
+    assert _compare(table, ["c"]) is None
 
 
 def test_the_favourite_counts_only_the_second_half():

@@ -31,6 +31,9 @@ def test_the_look_ahead_waits_for_a_member_that_pays_late(study):
     assert rows.agent["baseline"] == "single:early" and rows.gain["oracle"] == 0
     assert rows.gain["upper"] == pytest.approx(60 / 841, rel=1e-3) and rows.share_removed["upper"] == 1
     assert "not a fair agent" in findings.notes[0] and "lucky" in findings.notes[0]
+    table = findings.exhibits[-1]
+    bold = [head.text for head, cell in zip(table.header, table.rows[0], strict=True) if "best" in cell.style]
+    assert bold == ["single:early"]
 
 
 @pytest.mark.parametrize(
@@ -51,6 +54,7 @@ def test_the_baseline_is_chosen_in_training(study):
     findings = headroom.report(study("headroom", **TOY | {"portfolio": members("early", "specialist")}))
     assert "in training is single:specialist" in findings.verdicts[1]
     assert findings.tables[0].exact.set_index("agent").gain["single:early"] > 0.1
+    assert "With no control at all, single:early gains" in findings.verdicts[1]
 
 
 def test_the_verdict_says_whether_control_gains(study):
@@ -94,6 +98,7 @@ def test_resuming_adds_only_what_is_missing_and_a_refusal_changes_nothing(study,
         ({"portfolio": members("early")}, "one member"),
         ({"instances": "train"}, "training instances"),
         ({"study": {"phases": 1}}, "study.phases"),
+        ({"study": {"phase": 3}}, "Did you mean 'phases'"),
         ({"study": {"name": "job"}}, "Unknown study"),
     ],
 )

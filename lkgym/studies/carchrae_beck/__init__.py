@@ -17,7 +17,7 @@ LEARNING, TEST = "learning", "test"
 def run(job: StudyJob) -> None:
     experiment = job.experiment(None)
     portfolio = experiment.settings.resolved(get_problem(experiment.problem)).portfolio
-    portfolio = with_leap(portfolio, job.config["study"]["leap"])
+    portfolio = with_leap(portfolio, job.own_keys("leap")["leap"])
     job.require_control()
     own = [spec for spec in listed(job.config["agents"]) if spec not in SWITCHING]
     job.play(TEST, [ALL_SINGLES, *SWITCHING, *own], portfolio=portfolio)

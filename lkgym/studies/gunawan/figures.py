@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 from lkgym.design.figures import contour_figure
 from lkgym.design.lab import UNITS
 from lkgym.design.report import axes_of
+from lkgym.design.space import varying
 from lkgym.experiment.report.figures import Plot
 from lkgym.experiment.report.labels import printable
 from lkgym.studies.gunawan.groups import GroupResults
@@ -23,6 +24,8 @@ def contour(group: GroupResults) -> Plot | None:
     )
     if len(names) == 1:
         caption += " Only one parameter kept a range, so the surface is a curve."
+    if len(varying(study.ranges)) > len(names[:2]):
+        caption += " Parameters not on an axis take their best values, so a member of B can appear over A."
     figure = contour_figure(study.ranges, study.sample, study.contour, names, unit)
     return Plot(f"contour-{group.name}", f"Figure 2: contour plot, {group.name}", caption, figure)
 

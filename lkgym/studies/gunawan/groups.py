@@ -1,7 +1,7 @@
 """What one group's design and contest have stored, ready to be compared."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -79,7 +79,8 @@ def percentages(comparison: Comparison, labels: Sequence[str]) -> np.ndarray:
 
 
 def _compare(table: pd.DataFrame, labels: Collection[str]) -> Comparison | None:
-    table = table[table["agent"].isin(labels)].reset_index(drop=True)
-    if table["agent"].nunique() < len(labels) or not (pairing := pair(table)).instances:
+    """The references come from every method's episodes, so that a method has one deviation in all tables."""
+    chosen = np.flatnonzero(table["agent"].isin(labels))
+    if len((pairing := pair(table.iloc[chosen])).agents) < len(labels) or not pairing.instances:
         return None
-    return Comparison(table, pairing)
+    return Comparison(table, replace(pairing, rows=chosen[pairing.rows]))

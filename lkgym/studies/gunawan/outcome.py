@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from lkgym.experiment.report.labels import printable
 from lkgym.experiment.statistics.cautions import counted, some
 from lkgym.experiment.statistics.references import OBSERVED
 from lkgym.studies.findings import Findings
@@ -83,6 +84,6 @@ def _notes(group: GroupResults) -> list[str]:
             "them belongs to."
         )
     kinds = zip(everything.pairing.instances, everything.references.kinds, strict=True)
-    if unknown := [instance for instance, kind in kinds if kind == OBSERVED]:
+    if unknown := [printable(instance) for instance, kind in kinds if kind == OBSERVED]:
         notes.append(f"No best cost is known for {some(unknown)}, so the best one here stands in.")
     return [f"{group.name}: {note}" for note in (*notes, *group.design.study.notes)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from lkgym.agents.catalog import make_agent
-from lkgym.core.errors import InputError, require_choice, require_integer, unknown
+from lkgym.core.errors import InputError, require_choice, require_integer
 from lkgym.core.instance import Instance
 from lkgym.core.portfolio_file import load_portfolio
 from lkgym.core.problem import Problem
@@ -26,7 +26,6 @@ from lkgym.studies.gunawan.published import PAPERS, Paper
 from lkgym.studies.job import StudyJob
 
 MAX_SEEDS = 1000
-_OWN_KEYS = ("name", "groups", "splits", "growth", "design")
 _UNUSED_KEYS = ("agents", "instances", "train_instances", "portfolio", "reward")
 _SET_ELSEWHERE = ("instances", "method", "comparators", "budget", "growth", "clock", "sharing", "workers")
 
@@ -39,15 +38,15 @@ class Split:
 
 def run(job: StudyJob) -> None:
     config, problem = job.config, get_problem(job.config["problem"])
-    _check_keys(job)
+    own = job.own_keys("groups", "splits", "growth", "design")
+    _refuse_unused_keys(job)
     paper = paper_of(config)
     settings = job.experiment([]).settings.resolved(problem)
     seeds = require_integer("seeds", config["seeds"], 1, MAX_SEEDS)
-    shards = require_integer("shards", config["shards"], 1, 100_000)
-    shard = require_integer("shard", config["shard"], 0, shards - 1)
-    options = _design_options(config, paper, settings)
+    shard, shards = job.shard()
+    options = _design_options(own, paper, settings, config["workers"])
     # Every instance is read before anything runs, so that a missing file shows at once.
-    splits = {group: _split(problem, group, config["study"]["splits"]) for group in groups_of(config)}
+    splits = {group: _split(problem, group, own["splits"]) for group in groups_of(config)}
 
     for group, split in splits.items():
         with job.once(f"design-{group}") as destination:
@@ -60,9 +59,9 @@ def run(job: StudyJob) -> None:
         console(job.show).print(f"Stage: {folder.name}")
         sizes = {instance.digest: size_of(problem, instance) for instance in split.test}
         write_contest(folder, Contest(sizes, [task.key for task in tasks]))
-        own = [task for task in tasks if int(task.key, 16) % shards == shard]
+        share = [task for task in tasks if int(task.key, 16) % shards == shard]
         with Runner(config["workers"]) as runner:
-            play_missing(folder, own, runner, job.show)
+            play_missing(folder, share, runner, job.show)
 
 
 def paper_of(config: Mapping[str, Any]) -> Paper:
@@ -77,10 +76,7 @@ def groups_of(config: Mapping[str, Any]) -> list[str]:
     return [group for group in known if group in chosen]
 
 
-def _check_keys(job: StudyJob) -> None:
-    for key in job.config["study"]:
-        if key not in _OWN_KEYS:
-            raise unknown("key of the study", key, _OWN_KEYS)
+def _refuse_unused_keys(job: StudyJob) -> None:
     for key in _UNUSED_KEYS:
         if key in job.destination.overrides:
             raise InputError(
@@ -89,8 +85,8 @@ def _check_keys(job: StudyJob) -> None:
             )
 
 
-def _design_options(config: Mapping[str, Any], paper: Paper, settings: Settings) -> Options:
-    given = config["study"]["design"]
+def _design_options(own: Mapping[str, Any], paper: Paper, settings: Settings, workers: Any) -> Options:
+    given = own["design"]
     if not isinstance(given, Mapping):
         raise InputError(f"study.design must map a design's options to values, not {given!r}.")
     if taken := [name for name in given if name in _SET_ELSEWHERE]:
@@ -99,10 +95,10 @@ def _design_options(config: Mapping[str, Any], paper: Paper, settings: Settings)
     options = Options(
         comparators=[tuner for tuner in TUNERS if tuner in wanted],
         budget=settings.budget,
-        growth=config["study"]["growth"],
+        growth=own["growth"],
         clock=settings.clock,
         sharing=settings.sharing,
-        workers=config["workers"],
+        workers=workers,
     )
     return options.changed(given)
 

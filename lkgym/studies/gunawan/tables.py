@@ -134,7 +134,7 @@ def effects(group: GroupResults) -> Table | None:
         style = "best" if name != CONSTANT and term.p <= options.significance else ""
         values = None if name == CONSTANT else term.effect, term.coefficient, term.standard_error, term.t
         single = len(term.coefficients) == 1
-        row = [_text(name), *(_number(value if single else None, "z.3f", style) for value in values)]
+        row = [_text(name, style), *(_number(value if single else None, "z.3f", style) for value in values)]
         row.append(_number(term.p, ".3f", style))
         if published:
             row += [_number(value, ".3f", "published") for value in published.get(name, (None, None))]

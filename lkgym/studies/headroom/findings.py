@@ -52,7 +52,7 @@ def report(results: Results) -> Findings:
         [
             figures.anytime(section, comparison),
             figures.allocation(section, comparison),
-            tables.instances(section, comparison),
+            tables.instances(section, comparison, unfair=[LABEL]),
         ],
     )
 
@@ -93,9 +93,14 @@ def verdicts(exact: pd.DataFrame) -> list[str]:
         opening = (
             f"Control gains {gain(control)} on the best single member, with {control.agent}. That is {sure}."
         )
+    baseline = (
+        f"The best single member in training is {base.agent}, with an MRE of {percent(base.mre)}% here."
+    )
+    if (member := best[MEMBER]).gain > 0:
+        baseline += f" With no control at all, {member.agent} gains {gain(member)} on it."
     lines = [
         opening,
-        f"The best single member in training is {base.agent}, with an MRE of {percent(base.mre)}% here.",
+        baseline,
         f"Knowing the best member for each instance would gain {gain(best[ORACLE])} on it.",
     ]
     if upper and upper.gain > 0:

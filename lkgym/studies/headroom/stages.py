@@ -25,11 +25,10 @@ LABEL = "look-ahead (not fair)"
 
 
 def run(job: StudyJob) -> None:
-    own, experiment = job.config["study"], job.experiment(None)
+    own, experiment = job.own_keys("phases", "train_seeds", "episodes"), job.experiment(None)
     phases = require_integer("study.phases", own["phases"], 2, 1000)
     seeds = require_integer("study.train_seeds", own["train_seeds"], 1, 1000)
-    shards = require_integer("shards", experiment.shards, 1, 100_000)
-    shard = require_integer("shard", experiment.shard, 0, shards - 1)
+    shard, shards = job.shard()
     problem = get_problem(experiment.problem)
     job.require_control()
     # Shards divide the instances, since the look-ahead starts from all the episodes on one.
