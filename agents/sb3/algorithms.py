@@ -10,7 +10,8 @@ from stable_baselines3 import A2C, DQN, PPO, SAC
 from stable_baselines3.common.utils import ConstantSchedule
 
 from lkgym.agents.sb3.network import ACTIVATIONS, Network
-from lkgym.agents.sb3.rounds import Rounds, input_map
+from lkgym.agents.sb3.rounds import Rounds
+from lkgym.agents.sb3.scaling import input_map
 from lkgym.core.errors import InputError, unknown
 
 _REPLAYED_ROUNDS = 20  # a reward compares rivals of one time, so old ones mislead
@@ -99,7 +100,7 @@ def restore(model: Any, state: Mapping[str, Any], same_stage: bool) -> None:
         model.replay_buffer.pos, model.replay_buffer.full = state["place"]
 
 
-def network_of(model: Any, decisions: int) -> Network:
+def network_of(model: Any) -> Network:
     """The deterministic policy, on plain observations."""
     policy, head = model.policy, "greedy"
     if isinstance(model, DQN):
@@ -113,5 +114,7 @@ def network_of(model: Any, decisions: int) -> Network:
     if not plain or activation not in ACTIVATIONS or any(type(one) is not torch.nn.Linear for one in linear):
         raise InputError(f"Only plain layers with {' or '.join(ACTIVATIONS)} can be saved as a model.")
     layers = [(one.weight.detach().double().numpy(), one.bias.detach().double().numpy()) for one in linear]
-    (weights, biases), (scale, shift) = layers[0], input_map(layers[0][0].shape[1])
-    return Network([(weights * scale, biases + weights @ shift), *layers[1:]], activation, head, decisions)
+    rounds = model.get_env()
+    (weights, biases), (scale, shift) = layers[0], input_map(rounds.limits)
+    layers[0] = weights * scale, biases + weights @ shift
+    return Network(layers, activation, head, rounds.decisions, rounds.limits)

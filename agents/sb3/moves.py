@@ -1,5 +1,6 @@
 """What training asks of one environment. These may run in worker processes, so they need no torch."""
 
+import copy
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,18 @@ def hold(env: ControlEnv, action: Any, decisions: int) -> tuple[np.ndarray, floa
         total += reward
         if ended or is_decision(info, decisions):
             return observation, total, ended
+
+
+def survey(env: ControlEnv, instance: int, seed: int) -> list[np.ndarray]:
+    """What random actions show. The blank observation before the first slice is left out."""
+    space = copy.deepcopy(env.action_space)  # the pool's environments share theirs
+    space.seed(seed)
+    begin(env, instance, seed)
+    seen, ended = [], False
+    while not ended:
+        observation, _, ended, _, _ = env.step(space.sample())
+        seen.append(observation)
+    return seen
 
 
 def play(env: ControlEnv, network: Network, instance: int, seed: int) -> float:

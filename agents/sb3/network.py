@@ -23,12 +23,13 @@ class Network:
     activation: str
     head: str  # how the last layer's values become an action
     decisions: int  # in an episode, evenly spaced; in between, the action is repeated
+    limits: np.ndarray  # [low or high, field], to which the observation is clipped
 
     def __deepcopy__(self, memo: Any) -> "Network":
         return self
 
     def outputs(self, observation: np.ndarray) -> np.ndarray:
-        values = observation
+        values = observation.clip(*self.limits)
         for weights, biases in self.layers[:-1]:
             values = ACTIVATIONS[self.activation](weights @ values + biases)
         weights, biases = self.layers[-1]
@@ -43,7 +44,8 @@ class Network:
         return int(values.argmax())
 
     def to_json(self) -> dict[str, Any]:
-        return vars(self) | {"layers": [[part.tolist() for part in layer] for layer in self.layers]}
+        layers = [[part.tolist() for part in layer] for layer in self.layers]
+        return vars(self) | {"layers": layers, "limits": self.limits.tolist()}
 
     @classmethod
     def from_json(cls, document: Mapping[str, Any]) -> "Network":
@@ -55,11 +57,16 @@ class Network:
             width = biases.shape
         if not layers or not all(np.isfinite(part).all() for layer in layers for part in layer):
             raise InputError("The weights of the network are missing or not finite.")
+        fields = layers[0][0].shape[1]
+        limits = np.array(document.get("limits", [[0] * fields, [1] * fields]), float)
+        if limits.shape != (2, fields) or not (limits[0] <= limits[1]).all():
+            raise InputError("The limits of the network's inputs do not fit it.")
         return cls(
             layers,
             require_choice("activation", document["activation"], ACTIVATIONS),
             require_choice("head", document["head"], HEADS),
             require_integer("decisions", document["decisions"], 1, 10**9),
+            limits,
         )
 
 

@@ -13,11 +13,11 @@ ALGORITHMS = {"ppo": "select", "a2c": "select", "dqn": "select", "sac": "weights
 @dataclass
 class Plan:
     algorithm: str
-    episodes: int = 1200  # rounded up to whole rounds
+    episodes: int = 2000  # rounded up to whole rounds
     seed: int = 0
     budget: float | None = None  # of a training episode; by default that of the evaluation
     parallel: int = 16  # episodes in a round, which ends with an update
-    rivals: int = 8  # of those, how many share an instance and a seed
+    rivals: int = 4  # of those, how many share an instance and a seed
     coarse_first: bool = True
     held_out: float = 0.2  # the share of the training instances that only chooses the model
     checks: int = 8

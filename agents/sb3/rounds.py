@@ -8,10 +8,9 @@ from gymnasium import spaces
 from stable_baselines3.common.vec_env import VecEnv
 
 from lkgym.agents.sb3 import moves
+from lkgym.agents.sb3.scaling import input_map
 from lkgym.core.agent import EnvPool
-from lkgym.env.observation import GLOBAL_FIELDS
 
-CLOCK_GAIN = 6.0  # most of a good plan hangs on the time, so that field is centred and made louder
 POOLING = 0.25
 
 
@@ -27,33 +26,28 @@ def standardised(returns: np.ndarray) -> np.ndarray:
     return lead / np.where(spread > 0, spread, 1)
 
 
-def input_map(size: int) -> tuple[np.ndarray, np.ndarray]:
-    """The network sees `observation * scale + shift`."""
-    scale, shift = np.ones(size, np.float32), np.zeros(size, np.float32)
-    scale[GLOBAL_FIELDS.index("elapsed")], shift[GLOBAL_FIELDS.index("elapsed")] = CLOCK_GAIN, -CLOCK_GAIN / 2
-    return scale, shift
-
-
 class Rounds(VecEnv):
     """Each `reset` begins the episodes in `plan`. All take `decisions` steps, and only the last one pays.
 
     An episode that ends early stands still until the others have ended.
     """
 
-    def __init__(self, pool: EnvPool, decisions: int) -> None:
-        self.pool, self.decisions = pool, decisions
+    def __init__(self, pool: EnvPool, decisions: int, limits: np.ndarray) -> None:
+        self.pool, self.decisions, self.limits = pool, decisions, limits
         self.plan: Sequence[tuple[int, int]] = ()  # an instance's index and a seed for each group of rivals
         self.returns = np.zeros(pool.count)
-        self._scale, self._shift = input_map(len(pool.env.observation_names))
-        inputs = spaces.Box(self._shift, self._scale + self._shift)
-        super().__init__(pool.count, inputs, pool.env.action_space)
+        self._scale, self._shift = input_map(limits)
+        super().__init__(pool.count, spaces.Box(*self.inputs(limits)), pool.env.action_space)
+
+    def inputs(self, observations: np.ndarray) -> np.ndarray:
+        return (observations.clip(*self.limits) * self._scale + self._shift).astype(np.float32)
 
     def reset(self) -> np.ndarray:
         starts = [start for start in self.plan for _ in range(self.num_envs // len(self.plan))]
         self._observations = np.array(self.pool.map(moves.begin, starts))
         self.returns, self._ended = np.zeros(self.num_envs), np.zeros(self.num_envs, bool)
         self._steps = 0
-        return self._observations * self._scale + self._shift
+        return self.inputs(self._observations)
 
     def step_async(self, actions: np.ndarray) -> None:
         self._actions = actions
@@ -70,7 +64,7 @@ class Rounds(VecEnv):
         rewards = np.zeros(self.num_envs, np.float32)
         if over:
             rewards[:] = standardised(self.returns.reshape(len(self.plan), -1)).ravel()
-        inputs = self._observations * self._scale + self._shift
+        inputs = self.inputs(self._observations)
         return inputs, rewards, np.full(self.num_envs, over), [{} for _ in range(self.num_envs)]
 
     def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:

@@ -13,10 +13,11 @@ import torch
 from stable_baselines3.common import logger
 from stable_baselines3.common.utils import set_random_seed
 
-from lkgym.agents.sb3 import algorithms, selection
+from lkgym.agents.sb3 import algorithms, moves, selection
 from lkgym.agents.sb3.network import Network
 from lkgym.agents.sb3.plan import Plan
 from lkgym.agents.sb3.rounds import Rounds
+from lkgym.agents.sb3.scaling import usual_limits
 from lkgym.core.agent import EnvPool, Training
 from lkgym.core.errors import InputError, LkgymError
 from lkgym.core.hashing import stream_seed
@@ -39,7 +40,7 @@ class _Run:
         self.stages = plan.decisions_by_round(pool.env.settings.slices)
         self.seen, self.held_out = selection.split(training.instance_count, plan.held_out, self._rng("split"))
         self.file = training.checkpoints / "state.pt"
-        self.state = _read(self.file)  # the model's, each episode's instance and return, and the checks
+        self.state = _read(self.file)  # the model's, the limits, the episodes played and the checks
 
     def learn(self) -> None:
         size, total, model = self.plan.parallel, len(self.stages), None
@@ -52,7 +53,7 @@ class _Run:
                     model = self._model(decisions, same_stage)
                 self._round(model, index, advance)
                 if index + 1 in due:
-                    self._check(algorithms.network_of(model, decisions))
+                    self._check(algorithms.network_of(model))
                 self.board.dump(len(self.state["played"]))
                 self.state["model"] = algorithms.state_of(model)
                 _write(self.file, self.state)
@@ -69,12 +70,19 @@ class _Run:
     def _model(self, decisions: int, same_stage: bool) -> Any:
         set_random_seed(self._seed("weights"))
         plan = self.plan
-        model = algorithms.build(plan.algorithm, Rounds(self.pool, decisions), plan.hidden, plan.options)
-        algorithms.network_of(model, decisions)  # one that cannot be saved is refused before it is trained
+        rounds = Rounds(self.pool, decisions, self._limits())
+        model = algorithms.build(plan.algorithm, rounds, plan.hidden, plan.options)
+        algorithms.network_of(model)  # one that cannot be saved is refused before it is trained
         model.set_logger(self.board)
         if self.state["model"]:
             algorithms.restore(model, self.state["model"], same_stage)
         return model
+
+    def _limits(self) -> np.ndarray:
+        if "limits" not in self.state:
+            seen = self.pool.map(moves.survey, [self._start(group) for group in range(self.plan.parallel)])
+            self.state["limits"] = usual_limits(np.concatenate(seen)).tolist()
+        return np.array(self.state["limits"])
 
     def _round(self, model: Any, index: int, advance: Callable[[], None]) -> None:
         """All its randomness comes from its number, so a resumed training goes exactly as an unbroken one."""

@@ -8,7 +8,9 @@ import numpy as np
 import pytest
 
 import lkgym
+from lkgym.agents.sb3.network import Network
 from lkgym.agents.sb3.plan import Plan
+from lkgym.agents.sb3.scaling import input_map, usual_limits
 from lkgym.agents.sb3.selection import split
 from lkgym.env.registration import BUILT_IN
 from tests.toys import Descent, toy_env, walkers
@@ -83,12 +85,13 @@ def test_processes_and_threads_train_the_same_model_as_one_core(changes, tmp_pat
 @pytest.mark.parametrize("name", NAMES)
 def test_the_saved_network_acts_as_sb3_does(name):
     env = toy_env(1, 2, 3, action="weights" if name == "sac" else "select")
-    model = algorithms.build(name, rounds.Rounds(ParallelEnvs(env, 2, 1), 4), [8, 8], {})
-    network, rng = algorithms.network_of(model, 4), np.random.default_rng(0)
+    rng, size = np.random.default_rng(0), len(env.observation_names)
+    trained_on = rounds.Rounds(ParallelEnvs(env, 2, 1), 4, usual_limits(rng.normal(0.5, 0.1, (9, size))))
+    model = algorithms.build(name, trained_on, [8, 8], {})
+    network = algorithms.network_of(model)
     network = type(network).from_json(json.loads(json.dumps(network.to_json())))
-    scale, shift = rounds.input_map(len(env.observation_names))
-    for observation in rng.random((30, len(scale)), np.float32):
-        expected = model.predict(observation * scale + shift, deterministic=True)[0]
+    for observation in rng.random((30, size), np.float32):
+        expected = model.predict(trained_on.inputs(observation), deterministic=True)[0]
         assert network.decide(observation, rng) == pytest.approx(expected, abs=1e-5)
 
 
@@ -100,6 +103,14 @@ def test_rewards_stages_and_the_split_on_worked_values():
     assert Plan("ppo", episodes=9 * 16).decisions_by_round(6) == [1, 2, 2, 4, 4, 4, 6, 6, 6]
     seen, held_out = split(10, 0.2, np.random.default_rng(0))
     assert len(held_out) == 2 and sorted(seen + held_out) == list(range(10))
+
+
+def test_a_field_that_varies_little_is_stretched_as_wide_as_any():
+    seen = np.array([[0.21] * 2 + [0.89] * 10, [0.79] * 2 + [0.91] * 10])
+    limits = usual_limits(seen)
+    assert limits[:, [0, 2]] == pytest.approx(np.array([[-0.25, 0.85], [1.25, 0.95]]))
+    scale, shift = input_map(limits)
+    assert (limits * scale + shift)[:, [0, 2, 11]] == pytest.approx(np.array([[-4, -4, -1], [4, 4, 1]]))
 
 
 @pytest.mark.parametrize("action", ["select", "ladder", "weights"])
@@ -129,12 +140,29 @@ def test_a_user_s_model_is_evaluated_with_its_normaliser(action):
         ({"name": "ppo", "options": {"learning_rat": 1}}, "Did you mean 'learning_rate'"),
         ({"name": "ppo", "rivals": 5}, "multiple of rivals"),
         ({"name": "dqn", "action": "weights"}, "trains on the action form 'select'"),
+        ({"name": "sac", "episodes": 16, "options": {"learning_rate": 1e30}}, "Training (failed|diverged)"),
         ("mine.zip", "unpickles"),
     ],
 )
 def test_bad_input_is_named(agent, cause):
-    with pytest.raises(lkgym.InputError, match=cause):
+    with pytest.raises(lkgym.LkgymError, match=cause):
         run(agent)
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        ({"limits": [[0], [1]]}, "limits"),
+        ({"limits": [[1, 1], [0, 0]]}, "limits"),
+        ({"layers": [[[[1, 1]], [0]], [[[1, 1]], [0]]]}, "do not fit together"),
+        ({"layers": [[[[1, float("nan")]], [0]]]}, "not finite"),
+    ],
+)
+def test_a_damaged_network_is_refused(damage, cause):
+    whole = {"layers": [[[[1, 1]], [0]]], "activation": "Tanh", "head": "greedy", "decisions": 1}
+    assert Network.from_json(whole).outputs(np.array([0.5, 2.0])) == [1.5]
+    with pytest.raises(lkgym.InputError, match=cause):
+        Network.from_json(whole | damage)
 
 
 def test_without_the_extra_the_message_gives_the_command(monkeypatch):
