@@ -13,13 +13,13 @@ import numpy as np
 from lkgym.agents.catalog import label_of, make_agent
 from lkgym.agents.saved import needs_fit
 from lkgym.core.clock import TICKS, wall_ticks
+from lkgym.core.cost import Cost
 from lkgym.core.episode import Episode
 from lkgym.core.errors import InputError, LkgymError, require_integer
 from lkgym.core.instance import Instance
 from lkgym.core.portfolio import Portfolio
 from lkgym.core.problem import Problem
 from lkgym.core.registry import get_problem
-from lkgym.core.solver import Cost
 from lkgym.env.control import MAX_SEED
 from lkgym.env.settings import Settings
 from lkgym.experiment.display import compile_members, console, handling, watching
@@ -88,6 +88,7 @@ class Search:
         if self.player.caveat:
             warnings.warn(f"The model {label!r} was {self.player.caveat}.", stacklevel=3)
         self._episodes: dict[int, Episode] = {}
+        self._checked: list[Episode] = []  # those that ran to their last step, which checks the solution
         self._shared: tuple[Cost, np.ndarray] | None = None
         self._lock = threading.Lock()
         self._stopped = self._interrupted = self._running = False
@@ -149,18 +150,23 @@ class Search:
             raise
         finally:
             self._real = max(self._real, wall_ticks() - began)
+        self._checked.append(episode)
         if episode.optimal:
             self._stop()
 
     def _between(self, worker: int, began: int) -> Callable[[Episode], None]:
+        reserve: int | None = None
+
         def between_slices(episode: Episode) -> None:
+            nonlocal reserve
             self._episodes[worker] = episode
             episode.drops_late_finds = False  # nothing is being compared
             episode.stopped |= self._stopped
             if self.workers > 1:
                 self._exchange(episode)
             if episode.clock == "wall":  # here the budget covers everything, the environment too
-                episode.charge(max(wall_ticks() - began - episode.elapsed, 0))
+                reserve = _checking_time(episode) if reserve is None else reserve
+                episode.charge(max(wall_ticks() - began + reserve - episode.elapsed, 0))
 
         return between_slices
 
@@ -182,12 +188,19 @@ class Search:
         return Result(
             cost=best.best_cost,
             value=self.problem.signed(best.best_cost),
-            solution=best.verified_solution(),
+            solution=best.best_solution if best in self._checked else best.verified_solution(),
             optimal=best.optimal,
             elapsed=(self._real if best.clock == "wall" else max(one.elapsed for one in episodes)) / TICKS,
             agent=self.player.label,
             interrupted=self._interrupted,
         )
+
+
+def _checking_time(episode: Episode) -> int:
+    """The search ends this much early, since on the largest instances the final check outlasts a slice."""
+    mark = wall_ticks()
+    episode.verified_solution()
+    return wall_ticks() - mark
 
 
 def _one_instance(source: Any, problem: Any) -> tuple[Instance, Problem]:

@@ -3,7 +3,9 @@ import signal
 import pytest
 
 import lkgym
+from lkgym.core.clock import TICKS
 from lkgym.core.registry import get_problem
+from lkgym.problems.jsp.problem import JobShopProblem
 from tests.toys import Descent, walkers
 
 
@@ -13,7 +15,14 @@ def test_the_cost_is_that_of_the_solution(problem, workers):
     instance = lkgym.load("train", problem)[0]
     result = lkgym.solve(instance, 0.05, workers=workers)
     assert get_problem(problem).evaluate(instance, result.solution) == result.cost == result.value
-    assert result.elapsed >= 0.05 or result.optimal
+
+
+def test_the_budget_leaves_time_for_the_final_check(monkeypatch):
+    checks, steps, evaluate = [], [], JobShopProblem.evaluate
+    monkeypatch.setattr(JobShopProblem, "evaluate", lambda *given: checks.append(1) or evaluate(*given))
+    monkeypatch.setattr("lkgym.experiment.solving.wall_ticks", lambda: len(checks) * TICKS)  # a second each
+    result = lkgym.solve("ta21", 2.0, agent=lambda observation, info: steps.append(1) or 0)
+    assert (len(checks), len(steps), result.elapsed) == (2, 1, 2.0)
 
 
 def test_the_work_clock_repeats_and_the_seed_matters():
