@@ -1,6 +1,6 @@
 """Speed and memory through each interface that users call. Run it on a quiet machine.
 
-python scripts/benchmark_speed.py [environment] [solvers] [commands] [runner] [scale] [solve]
+python scripts/benchmark_speed.py [environment] [solvers] [commands] [functions] [runner] [scale] [solve]
 """
 
 import copy
@@ -129,7 +129,36 @@ def commands() -> Iterator[str]:
             yield f"{name}: compiling {cold - warm:.0f} s; then `lkgym solve` from start to exit {warm:.2f} s"
         paper = ("-m", "lkgym", "solve", "ta01", "--budget", "0.001", "--portfolio", "paper")
         yield f"jsp: compiling the paper portfolio too {command(*paper) - command(*paper):.0f} s"
-        yield f"the default `train`: {command('-m', 'lkgym.train', 'agent=rl_double'):.1f} s"
+        yield f"the default `train`: {command('-m', 'lkgym.train', 'agent=rl_double', 'output=main'):.1f} s"
+        tiny = ("instances=ta01", "budget=0.001", "seeds=1")
+        for arguments in (
+            ("lkgym", "--help"),
+            ("lkgym", "list"),
+            ("lkgym", "report", "main"),
+            ("lkgym.train", *tiny),
+            ("lkgym.benchmark", *tiny),
+            ("lkgym.train", "-m", "agent=rl_double,simple_random,ucb", *tiny),
+        ):
+            yield f"{' '.join(arguments)}: {command('-m', *arguments):.2f} s"
+
+
+def functions() -> Iterator[str]:
+    """The public functions on small inputs, where fixed costs show. Each is called once before."""
+    table = lkgym.evaluate(["rl_double", "ucb", "singles"], budget=0.001, workers=1)
+    calls: dict[str, Callable[[], Any]] = {
+        "load ta41": partial(lkgym.load, "ta41"),
+        "gym.make": partial(gym.make, "lkgym/JobShop-v0"),
+        "solve for 1 ms": partial(lkgym.solve, "ta41", 0.001),
+        "solve for 1 ms with learned": partial(lkgym.solve, "ta41", 0.001, agent="learned"),
+        "evaluate one episode of 1 ms": partial(
+            lkgym.evaluate, "ucb", instances="ta41", budget=0.001, seeds=1
+        ),
+        "evaluate 90 of 1 ms": partial(lkgym.evaluate, "ucb", budget=0.001),
+        f"summarise {len(table)} episodes": partial(lkgym.summarise, table),
+    }
+    for title, call in calls.items():
+        call()
+        yield f"{title}: {seconds(call, 3) * 1e3:.1f} ms"
 
 
 def runner() -> Iterator[str]:
@@ -166,18 +195,38 @@ def large_instance(problem: str, size: int) -> Any:
     return lkgym.TSP(rng.integers(10**6, size=(size, 2)))
 
 
+def file_text(instance: Any) -> str:
+    def lines(rows: np.ndarray) -> str:
+        return "".join(" ".join(map(str, row)) + "\n" for row in rows.tolist())
+
+    if instance.problem == "jsp":
+        pairs = np.dstack([instance.machines, instance.durations])
+        return "{} {}\n".format(*pairs.shape) + lines(pairs.reshape(len(pairs), -1))
+    if instance.problem == "qap":
+        return f"{len(instance.a)}\n\n{lines(instance.a)}\n{lines(instance.b)}"
+    rows = np.column_stack([np.arange(len(instance.coordinates)) + 1, instance.coordinates]).astype(int)
+    return f"DIMENSION: {len(rows)}\nEDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n{lines(rows)}EOF\n"
+
+
 def _at_scale(problem: str, size: int, portfolio: str) -> str:
     instance = large_instance(problem, size)
-    env = lkgym.ControlEnv(problem, instance, portfolio=portfolio)
+    env = lkgym.ControlEnv(problem, instance, "rgb_array", portfolio=portfolio)
     first = env.reset(seed=0)[1]["best_cost"]
-    reset = seconds(lambda: env.reset(seed=0))
+    times = {"reset": seconds(lambda: env.reset(seed=0))}
     result = lkgym.solve(instance, 2.0, portfolio=portfolio)
-    over = max(result.elapsed - 2, 0)
     memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    return (
-        f"{problem} {size:,}, {portfolio}: reset {reset * 1e3:.0f} ms; 2 s improve the start by "
-        f"{1 - result.cost / first:.1%} and overshoot by {over * 1e3:.1f} ms; {memory:.0f} MB"
-    )
+    times["overshoot at 2 s"] = max(result.elapsed - 2, 0)
+    times["at 0.4 s"] = max(lkgym.solve(instance, 0.4, portfolio=portfolio).elapsed - 0.4, 0)
+    for member in range(len(env.member_names)):
+        if not env.episode.done:
+            env.step(member)
+    times |= {"snapshot": seconds(partial(copy.deepcopy, env), 3), "render": seconds(env.render, 3)}
+    with tempfile.TemporaryDirectory() as folder:
+        (file := Path(folder, "large")).write_text(file_text(instance), encoding="utf-8")
+        times["load"] = seconds(partial(lkgym.load, file, problem), 3)
+    listed = ", ".join(f"{title} {time * 1e3:.1f}" for title, time in times.items())
+    gain = 1 - result.cost / first
+    return f"{problem} {size:,}, {portfolio}, ms: {listed}; 2 s gain {gain:.1%} in {memory:.0f} MB"
 
 
 def scale() -> Iterator[str]:
@@ -213,8 +262,10 @@ def solve() -> Iterator[str]:
         yield "{}: one worker for 1 s {:.2%}, two for 1 s {:.2%}, one for 2 s {:.2%}".format(problem, *gaps)
 
 
+_PARTS = environment, solvers, commands, functions, runner, scale, solve
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (environment, solvers, commands, runner, scale, solve)}
+    parts = {part.__name__: part for part in _PARTS}
     for wanted in sys.argv[1:] or parts:
         for line in parts[wanted]():
             print(line, flush=True)
