@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from lkgym.core.errors import InputError
+from lkgym.core.versioned import fields_of
 
 FILE, VERSION = "model.json", 1
 
@@ -15,7 +15,4 @@ def write_parameters(folder: Path, parameters: Mapping[str, Any], file: str = FI
 
 
 def read_parameters(folder: Path, file: str = FILE) -> dict[str, Any]:
-    parameters = json.loads((folder / file).read_bytes())
-    if (version := parameters.pop("version", None)) != VERSION:
-        raise InputError(f"The model's format is {version}, and this lkgym reads {VERSION}.")
-    return parameters
+    return fields_of(json.loads((folder / file).read_bytes()), VERSION)

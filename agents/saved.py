@@ -16,6 +16,7 @@ from lkgym.core.instance import Instance
 from lkgym.core.portfolio import Portfolio
 from lkgym.core.problem import KernelProblem, Problem
 from lkgym.core.textfile import reading
+from lkgym.core.versioned import stored
 from lkgym.env.observation import observation_names
 from lkgym.env.settings import Settings
 
@@ -108,20 +109,13 @@ def card_text(card: Card) -> str:
 
 
 def read_card(folder: Path) -> Card:
-    with reading(folder / CARD):
-        try:
-            document = json.loads((folder / CARD).read_bytes())
-            version = document.pop("version", None)
-            card = Card(**document) if version == CARD_VERSION else None
-        except (ValueError, TypeError, AttributeError) as error:
-            raise InputError(f"This is not the card of a model ({error}).") from None
-        if card is None:
-            raise InputError(f"Its format version is {version}, and this lkgym reads {CARD_VERSION}.")
+    with stored(folder / CARD, CARD_VERSION, "the card of a model") as document:
+        card = Card(**document)
         for each in fields(Card):
             kind: Any = int | float if each.type is float else get_origin(each.type) or each.type
             value = getattr(card, each.name)
             if not isinstance(value, kind) or (kind is list and not all(isinstance(x, str) for x in value)):
-                raise InputError(f"This is not the card of a model (its {each.name} is damaged).")
+                raise TypeError(f"its {each.name} is damaged")
         return card
 
 

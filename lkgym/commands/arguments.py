@@ -14,7 +14,7 @@ from hydra.errors import HydraException
 
 from lkgym.agents.catalog import agent_config, built_in_agents
 from lkgym.core.errors import InputError, unknown
-from lkgym.core.textfile import reading
+from lkgym.core.versioned import stored
 
 COMMAND, COMMAND_VERSION = "command.json", 1
 FOLDER_KEYS = ("output", "resume")
@@ -104,16 +104,8 @@ def resumed(application: str, arguments: list[str], folder: Path, keys: Collecti
     """The command that began a run, with what is given now in place of what was given then."""
     if not (folder / COMMAND).is_file():
         raise InputError(f"Cannot resume {folder}: it is not the folder of a run begun on the command line.")
-    with reading(folder / COMMAND):
-        try:
-            stored = json.loads((folder / COMMAND).read_bytes())
-            version, began, sweep, old = (
-                stored[key] for key in ("version", "application", "sweep", "overrides")
-            )
-        except (ValueError, KeyError, TypeError):
-            raise InputError("This is not the command of a run.") from None
-        if version != COMMAND_VERSION:
-            raise InputError(f"Its format version is {version}, and this lkgym reads {COMMAND_VERSION}.")
+    with stored(folder / COMMAND, COMMAND_VERSION, "the command of a run") as fields:
+        began, sweep, old = fields["application"], fields["sweep"], fields["overrides"]
     if began != application:
         raise InputError(f"Resume {folder} with the command that began it, python -m lkgym.{began}.")
     # Only the application's own keys: Hydra's could make it call whatever the file names.

@@ -11,6 +11,7 @@ import yaml
 from lkgym.core.errors import InputError
 from lkgym.core.portfolio_file import FORMAT_VERSION as PORTFOLIO_VERSION
 from lkgym.core.textfile import reading
+from lkgym.core.versioned import stored
 from lkgym.design.space import Configuration
 from lkgym.experiment.evaluation import Destination
 from lkgym.experiment.report.folders import DESIGN, require_free
@@ -55,15 +56,8 @@ def opened(destination: Destination, plan: Mapping[str, Any], script: Mapping[st
 
 
 def read_plan(folder: Path) -> dict[str, Any]:
-    with reading(folder / PLAN):
-        try:
-            document = json.loads((folder / PLAN).read_bytes())
-            version, _ = document["version"], document["plan"].keys()
-        except (ValueError, KeyError, TypeError, AttributeError):
-            raise InputError("This is not the plan of a design.") from None
-        if version != FORMAT_VERSION:
-            raise InputError(f"Its format version is {version}, and this lkgym reads {FORMAT_VERSION}.")
-    return document
+    with stored(folder / PLAN, FORMAT_VERSION, "the plan of a design") as fields:
+        return fields | {"plan": dict(fields["plan"])}
 
 
 def portfolio_document(

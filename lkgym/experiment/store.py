@@ -17,6 +17,7 @@ import lkgym
 from lkgym.core.errors import InputError, LkgymError
 from lkgym.core.record import Record
 from lkgym.core.textfile import file_error, reading
+from lkgym.core.versioned import fields_of, stored
 
 FORMAT_VERSION = 1
 MANIFEST, EPISODES, RESULTS = "run.json", "episodes.jsonl", "results.csv"
@@ -90,16 +91,9 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
 
 
 def read_manifest(folder: Path) -> Manifest:
-    path = folder / MANIFEST
-    with reading(path):
-        try:
-            fields = _current(json.loads(path.read_bytes()))
-            fields["agents"] = [AgentEntry(**entry) for entry in fields["agents"]]
-            return Manifest(**fields)
-        except InputError:
-            raise
-        except (ValueError, TypeError, KeyError) as error:
-            raise InputError(f"This is not the manifest of a run ({error}).") from None
+    with stored(folder / MANIFEST, FORMAT_VERSION, "the manifest of a run") as fields:
+        fields["agents"] = [AgentEntry(**entry) for entry in fields["agents"]]
+        return Manifest(**fields)
 
 
 def read_episodes(folder: Path) -> Iterator[Record]:
@@ -113,11 +107,11 @@ def read_episodes(folder: Path) -> Iterator[Record]:
     with reading(path), path.open("rb") as file:
         for number, line in enumerate(file, 1):
             try:
-                yield Record(**_current(orjson.loads(line)))
+                yield Record(**fields_of(orjson.loads(line), FORMAT_VERSION))
             except orjson.JSONDecodeError:
                 continue
             except (InputError, TypeError) as error:
-                raise file_error(path, f"This is not an episode. {error}", number) from None
+                raise file_error(path, f"This is not an episode: {error}", number) from None
 
 
 def append_episode(folder: Path, record: Record) -> None:
@@ -137,10 +131,3 @@ def find_runs(folder: Path) -> list[Path]:
 
 def _listed(value: np.ndarray | np.generic) -> Any:
     return value.tolist()
-
-
-def _current(document: Any) -> dict[str, Any]:
-    version = document.pop("version", None) if isinstance(document, dict) else None
-    if version != FORMAT_VERSION:
-        raise InputError(f"Its format version is {version}, and this lkgym reads {FORMAT_VERSION}.")
-    return document

@@ -16,7 +16,7 @@ from lkgym.agents.catalog import ALL_SINGLES, is_labelled
 from lkgym.core.errors import InputError, require_choice, require_integer
 from lkgym.core.hashing import digest
 from lkgym.core.registry import get_problem
-from lkgym.core.textfile import reading
+from lkgym.core.versioned import stored
 from lkgym.experiment import store
 from lkgym.experiment.display import console
 from lkgym.experiment.evaluation import Destination, Experiment, run_experiment
@@ -153,16 +153,10 @@ def study_module(config: Mapping[str, Any]) -> Any:
 
 
 def read_study(folder: Path) -> dict[str, Any]:
-    with reading(folder / STUDY):
-        try:
-            stored = json.loads((folder / STUDY).read_bytes())
-            version, config = stored["version"], stored["config"]
-            _ = stored["launch"], config["study"]["name"], range(config["shard"], config["shards"])
-        except (ValueError, KeyError, TypeError):
-            raise InputError("This is not the plan of a study.") from None
-        if version != STUDY_VERSION:
-            raise InputError(f"Its format version is {version}, and this lkgym reads {STUDY_VERSION}.")
-    return stored
+    with stored(folder / STUDY, STUDY_VERSION, "the plan of a study") as fields:
+        config = fields["config"]
+        _ = fields["launch"], config["study"]["name"], range(config["shard"], config["shards"])
+        return fields
 
 
 def identity(config: Mapping[str, Any]) -> str:

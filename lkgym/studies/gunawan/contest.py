@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from lkgym.core.errors import InputError, SolverError
-from lkgym.core.textfile import reading
+from lkgym.core.versioned import stored
 from lkgym.experiment import store
 from lkgym.experiment.display import counting
 from lkgym.experiment.playing import Task
@@ -24,15 +24,8 @@ class Contest:
 
 
 def read_contest(folder: Path) -> Contest:
-    with reading(folder / PLAN):
-        try:
-            document = json.loads((folder / PLAN).read_bytes())
-            version = document.pop("version")
-            if version == FORMAT_VERSION:
-                return Contest(dict(document["test"]), list(document["keys"]))
-        except (ValueError, KeyError, TypeError, AttributeError):
-            raise InputError("This is not the plan of a contest.") from None
-        raise InputError(f"Its format version is {version}, and this lkgym reads {FORMAT_VERSION}.")
+    with stored(folder / PLAN, FORMAT_VERSION, "the plan of a contest") as fields:
+        return Contest(dict(fields["test"]), list(fields["keys"]))
 
 
 def write_contest(folder: Path, contest: Contest) -> None:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from lkgym.core.cost import Cost
 from lkgym.core.episode import Episode
 from lkgym.core.errors import SolverError
-from lkgym.core.solver import Cost
 from lkgym.env.actions import Plan, Select
 from lkgym.experiment.playing import Task, make_env
 
