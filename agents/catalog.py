@@ -91,7 +91,7 @@ def _built_in_names(agent: Any) -> list[str]:
 
 
 def _is_model(name: str) -> bool:
-    if name in built_in_agents() or name.startswith("single:") or ".py:" in name:
+    if name in built_in_agents() or name.startswith("single:") or ".py:" in name or name.endswith(".py"):
         return False
     return "/" in name or os.sep in name or name.endswith(".zip") or os.path.isdir(os.path.expanduser(name))
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from lkgym.core.errors import InputError
+from lkgym.core.faults import described
 
 
 def locate(target: str, folder: Path | None = None) -> Any:
@@ -17,6 +18,8 @@ def locate(target: str, folder: Path | None = None) -> Any:
 
     Modules are also sought in `folder`, or else in the current one.
     """
+    if target.endswith(".py"):
+        raise InputError(f"{target} is a file. Name the function or class in it, as in {target}:NAME.")
     home = folder or Path.cwd()
     file, is_file, attribute = target.rpartition(".py:")
     path = (home / os.path.expanduser(f"{file if is_file else re.split('[.:]', target)[0]}.py")).resolve()
@@ -33,7 +36,7 @@ def locate(target: str, folder: Path | None = None) -> Any:
         # A file such as 2opt.py can be imported, but `resolve_name` refuses its name.
         return attrgetter(attribute)(sys.modules[path.stem]) if is_file else pkgutil.resolve_name(target)
     except Exception as error:
-        raise InputError(f"Cannot load {target!r}: {type(error).__name__}: {error}") from error
+        raise InputError(f"Cannot load {target!r}: {described(error)}") from error
 
 
 def _search_in(folder: Path) -> None:

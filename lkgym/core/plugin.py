@@ -27,6 +27,7 @@ import numpy as np
 from lkgym.core.clock import TICKS, timer, wall_ticks
 from lkgym.core.cost import Cost, same_cost
 from lkgym.core.errors import InputError, LkgymError, SolverError, require_number
+from lkgym.core.faults import described
 from lkgym.core.problem import Problem
 from lkgym.core.solver import Progress
 
@@ -119,7 +120,7 @@ class PluginMember:
         except LkgymError as error:
             raise SolverError(f"The member {self.name!r} failed: {error}") from error
         except (Exception, SystemExit) as error:
-            raise SolverError(f"The member {self.name!r} raised {type(error).__name__}: {error}") from error
+            raise SolverError(f"The member {self.name!r} raised {described(error)}") from error
 
     def _call(self, seconds: float) -> Any:
         if not isinstance(getattr(self._solver, "func", None), type):

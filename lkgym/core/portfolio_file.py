@@ -50,7 +50,7 @@ def _from_text(text: str, problem: Problem) -> Portfolio:
     if text == "default" and problem.solvers:
         return Portfolio(load_portfolio(list(problem.solvers), problem).members, name=text)
     path = Path(os.path.expanduser(text))
-    if path.suffix.lower() in (".yaml", ".yml") or os.path.isfile(path):
+    if path.suffix.lower() in (".yaml", ".yml") or (os.path.isfile(path) and path.suffix != ".py"):
         return _from_file(path, problem)
     if "." in text:
         return load_portfolio(locate(text), problem)
@@ -144,7 +144,14 @@ def _recipe(name: str, entry: Any, problem: Problem, path: Path | None) -> Recip
         if "_target_" in parameters:
             solver = locate(str(parameters.pop("_target_")), path.parent if path else None)
         elif not callable(solver := parameters.pop("solver", name)):
-            solver = named_solver(problem, solver)
+            solver = _built_in_solver(problem, solver)
     except InputError as error:
         raise InputError(f"Member {name!r}: {error}") from None
     return Recipe(name, solver, parameters)
+
+
+def _built_in_solver(problem: Problem, name: Any) -> Any:
+    try:
+        return named_solver(problem, name)
+    except InputError as error:
+        raise InputError(f"{error} For one of your own, write {{_target_: module.name}}.") from None

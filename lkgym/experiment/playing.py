@@ -2,7 +2,6 @@
 
 import copy
 import time
-import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -15,6 +14,7 @@ from lkgym.core.agent import Agent
 from lkgym.core.clock import TICKS, timer
 from lkgym.core.episode import Episode
 from lkgym.core.errors import InputError, LkgymError
+from lkgym.core.faults import described
 from lkgym.core.fingerprint import fingerprint
 from lkgym.core.hashing import digest
 from lkgym.core.instance import Instance
@@ -147,8 +147,7 @@ def run_task(task: Task, audits: list[Callable[[], None]] | None = None) -> Reco
     except LkgymError as error:
         return task.blank_record(str(error))
     except (Exception, SystemExit) as error:
-        place = traceback.extract_tb(error.__traceback__)[-1]
-        return task.blank_record(f"{type(error).__name__}: {error} ({place.filename}, line {place.lineno})")
+        return task.blank_record(described(error))
     if steps and task.audit:
         audit = partial(_audit, task.player, episode.stream("agent"), steps)
         audit()

@@ -48,7 +48,7 @@ def itemised(instance, solution, seconds, rng):
 @pytest.mark.parametrize(
     ("solver", "cause"),
     [
-        (raises, "raised KeyError"),
+        (raises, r"raised KeyError.*test_plugin\.py, line"),
         (infeasible, "infeasible solution: it is off the hill"),
         (liar, "false cost: it said 3, but its solution's is 989"),
         (quits, "raised SystemExit"),

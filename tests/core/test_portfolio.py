@@ -43,6 +43,7 @@ def test_a_file_as_people_save_it_equals_the_clean_one(tmp_path, text):
         ("", "is a mapping"),
         (CLEAN.replace("0.02", "2024-13-01"), "not valid YAML: month"),
         (CLEAN + "agent: nowhere.Policy", "Cannot load 'nowhere.Policy'"),
+        ("members: {x: mine.solver}", "For one of your own, write {_target_"),
         ("members: {x: {_target_: nowhere.solver}}", "Cannot load 'nowhere.solver'"),
     ],
 )
