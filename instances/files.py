@@ -8,6 +8,7 @@ from typing import Any
 from lkgym.core.errors import InputError
 from lkgym.core.instance import Instance
 from lkgym.core.problem import Problem
+from lkgym.core.registry import get_problem, problem_names
 from lkgym.core.textfile import FileError, file_error, file_warning, lines, reading
 
 _NOTES = ("readme", "license", "licence", "copying", "notice", "thumbs.db", "desktop.ini")
@@ -46,7 +47,7 @@ def read_file(path: Path, problems: list[Problem]) -> list[Instance]:
     if not path.is_file():
         raise file_error(path, "This is not a regular file." if path.exists() else "There is no such file.")
     if len(problems) == 1:
-        return _read_as(path, problems[0])
+        return _read_as_told(path, problems[0])
     readings, errors = {}, {}
     for problem in problems:
         if problem.resembles(path):
@@ -77,6 +78,19 @@ def holds_instances(path: Path, problems: list[Problem]) -> bool:
         )
     except OSError:
         return False
+
+
+def _read_as_told(path: Path, problem: Problem) -> list[Instance]:
+    """`problem=` has a default, so a file that cannot be read may only be another problem's."""
+    try:
+        return _read_as(path, problem)
+    except FileError as error:
+        if problem.resembles(path):
+            raise
+        if not (others := [name for name in problem_names() if get_problem(name).resembles(path)]):
+            raise
+        choices = " or ".join(f"problem={name!r}" for name in others)
+        raise FileError(f"{error} It was read for {problem.name!r}. Did you mean {choices}?") from error
 
 
 def _read_as(path: Path, problem: Problem) -> list[Instance]:

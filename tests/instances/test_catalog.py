@@ -83,6 +83,14 @@ def test_wrong_names(source, problem, message):
         lkgym.load(source, problem)
 
 
+@pytest.mark.parametrize("problem", ["jsp", "qap"])
+def test_a_file_of_another_problem_is_recognised(problem):
+    header = "NAME: c\nTYPE: TSP\nDIMENSION: 4\nEDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n"
+    put("c.tsp", header + "1 0 0\n2 0 5\n3 5 5\n4 5 0\nEOF\n")
+    with pytest.raises(InputError, match=f"read for '{problem}'. Did you mean problem='tsp'"):
+        lkgym.load("c.tsp", problem)
+
+
 def test_a_file_that_does_not_tell_its_problem():
     put("notes", "hello\n")
     with pytest.raises(InputError, match=r"notes: Cannot tell its problem\. Pass problem='jsp'"):
