@@ -28,7 +28,7 @@ def parser() -> argparse.ArgumentParser:
     solve.add_argument("--workers", type=int, default=1, help="searches on threads (default: 1)")
     solve.add_argument("--seed", type=int, default=0)
     solve.add_argument("--agent", help="a name or a model's folder (default: the portfolio's own)")
-    solve.add_argument("--portfolio", default="default", help="a name or a file")
+    solve.add_argument("--portfolio", default="default", help="a name, a file or a solver, or several: a,b")
     solve.add_argument("--clock", choices=CLOCKS, default="wall")
     solve.add_argument("--problem", help="jsp, qap, tsp or module.Class, where the file does not say")
     solve.add_argument("--instance", metavar="NAME", help="which one, in a file of several")

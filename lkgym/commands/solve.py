@@ -2,6 +2,7 @@
 
 import argparse
 import itertools
+import os
 import re
 import signal
 import sys
@@ -9,6 +10,7 @@ import tempfile
 from pathlib import Path
 
 from lkgym.core.errors import InputError, LkgymError, require_choice
+from lkgym.core.instance import Instance
 from lkgym.env.settings import Settings
 from lkgym.experiment.display import console, handling
 from lkgym.experiment.picture import picture_bytes
@@ -18,31 +20,13 @@ from lkgym.instances.catalog import load
 
 
 def solve(arguments: argparse.Namespace) -> None:
-    found = load(arguments.source, arguments.problem)
-    instances = {one.label: one for one in (found if isinstance(found, list) else [found])}
-    if len(instances) > 1 and arguments.instance is None:
-        names = ", ".join(list(instances)[:3])
-        raise InputError(
-            f"{arguments.source} holds {len(instances)} instances ({names}, ...). Name one with --instance."
-        )
-    instance = instances[require_choice("instance", arguments.instance or next(iter(instances)), instances)]
-    settings = Settings(arguments.portfolio, arguments.budget, clock=arguments.clock)
+    instance = _chosen(arguments.source, arguments.problem, arguments.instance)
+    settings = Settings(_portfolio(arguments.portfolio), arguments.budget, clock=arguments.clock)
     search = Search(instance, settings, arguments.agent, arguments.seed, arguments.workers, arguments.problem)
-
     output = arguments.output or Path(
         re.sub(r"[^\w.-]|^\.", "_", instance.label)[:100] + search.problem.suffix
     )
-    _check_writable(output)
-    if (
-        arguments.output
-        and output.exists()
-        and Path(arguments.source).exists()
-        and output.samefile(arguments.source)
-    ):
-        raise InputError(f"{output} is the instance itself. Choose another --output.")
-    if arguments.picture:
-        require_choice("picture format", arguments.picture.suffix.lower(), (".png", ".svg", ".pdf"))
-        _check_writable(arguments.picture)
+    _check_paths(output, arguments)
 
     search.compile(show=True)
     with handling(search.interrupt, signal.SIGINT, signal.SIGTERM):  # also while saving
@@ -54,6 +38,35 @@ def solve(arguments: argparse.Namespace) -> None:
                 _save(search, error.result, output, arguments)
             raise
         _save(search, result, output, arguments)
+
+
+def _chosen(source: str, problem: str | None, name: str | None) -> Instance:
+    found = load(source, problem)
+    instances = {one.label: one for one in (found if isinstance(found, list) else [found])}
+    if len(instances) > 1 and name is None:
+        names = ", ".join(list(instances)[:3])
+        raise InputError(
+            f"{source} holds {len(instances)} instances ({names}, ...). Name one with --instance."
+        )
+    return instances[require_choice("instance", name or next(iter(instances)), instances)]
+
+
+def _portfolio(text: str) -> str | list[str]:
+    """A list is written as in an experiment's `portfolio=[a,b]`, and may do without the brackets."""
+    if os.path.exists(os.path.expanduser(text)):
+        return text
+    parts = [part.strip() for part in text.removeprefix("[").removesuffix("]").split(",")]
+    return parts if len(parts) > 1 else parts[0]
+
+
+def _check_paths(output: Path, arguments: argparse.Namespace) -> None:
+    _check_writable(output)
+    source = Path(arguments.source)
+    if arguments.output and output.exists() and source.exists() and output.samefile(source):
+        raise InputError(f"{output} is the instance itself. Choose another --output.")
+    if arguments.picture:
+        require_choice("picture format", arguments.picture.suffix.lower(), (".png", ".svg", ".pdf"))
+        _check_writable(arguments.picture)
 
 
 def _check_writable(path: Path) -> None:

@@ -6,6 +6,7 @@ import time
 import pytest
 
 import lkgym
+from lkgym.commands.solve import _portfolio
 from lkgym.problems.jsp.checker import makespan
 from lkgym.problems.jsp.formats import read_solution
 
@@ -55,3 +56,11 @@ def test_solve_refuses_before_it_searches(shell, tmp_path, arguments, cause):
 def test_list_shows_agents_portfolios_and_sets(shell):
     out = shell.succeed("lkgym", "list")
     assert all(word in out for word in ("rl_double", "portfolio=paper", "tsab", "taillard", "tsplib-test"))
+
+
+def test_solve_takes_a_list_of_portfolios(tmp_path):
+    assert _portfolio("default,mine.py:solver") == ["default", "mine.py:solver"]
+    assert _portfolio("[default, cpsat]") == ["default", "cpsat"]
+    assert _portfolio("default") == "default"  # which keeps its own agent
+    (file := tmp_path / "a,b.yaml").touch()
+    assert _portfolio(str(file)) == str(file)
