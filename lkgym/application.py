@@ -27,11 +27,12 @@ from omegaconf.errors import OmegaConfBaseException
 
 from lkgym.commands import arguments as command_line
 from lkgym.commands.exits import one_message
-from lkgym.core.errors import InputError, LkgymError
+from lkgym.core.errors import LkgymError
 from lkgym.experiment.evaluation import Destination
+from lkgym.experiment.report.folders import SWEEP, holds_results, require_free
+from lkgym.experiment.run_folder import named_folder
 from lkgym.experiment.runner import available_cores
 from lkgym.experiment.store import find_runs, read_manifest, replace_file, writing
-from lkgym.studies.job import STUDY
 
 _LAUNCH = "LKGYM_LAUNCH"  # reaches every job of one command, also when Slurm runs it again
 _FAILURE = "error.txt"
@@ -60,16 +61,14 @@ class _Command:
 class SweepStart(Callback):
     def on_multirun_start(self, config: DictConfig, **_: Any) -> None:
         folder = Path(config.hydra.sweep.dir)
-        # Hydra turns a callback's exceptions into warnings, but lets an exit through.
-        if not config.resume and find_runs(folder):
-            sys.exit(f"{folder} already holds results. Go on with resume={folder}, or choose another folder.")
         try:
             with writing(folder):
                 folder.mkdir(parents=True, exist_ok=True)
             if not config.resume:
+                require_free(folder, sweep=True)
                 replace_file(folder / command_line.COMMAND, _Command.sweep_text)
         except LkgymError as error:
-            sys.exit(str(error))
+            sys.exit(str(error))  # Hydra turns a callback's exceptions into warnings, but lets an exit pass
         _Command.folder, _Command.is_sweep = folder, True
 
 
@@ -103,17 +102,16 @@ def _prepared(name: str, arguments: list[str], defaults: Mapping[str, Any]) -> l
     keys = [*groups, *document, *defaults, *command_line.FOLDER_KEYS]
     arguments = command_line.checked(arguments, keys)
     output, resume = (command_line.value_of(arguments, key) for key in command_line.FOLDER_KEYS)
-    if output and resume:
-        raise InputError("Give output= for a new run or resume= for an old one, not both.")
-    if resume:
-        arguments = command_line.resumed(name, arguments, Path(str(resume)).expanduser(), keys)
+    named = named_folder(output and str(output), resume and str(resume))
+    if named and resume:
+        arguments = command_line.resumed(name, arguments, named, keys)
     _Command.sweep_text = command_line.command_text(name, arguments, sweep=True)
 
     launch_id = _Command.launch = f"{time.strftime('%Y-%m-%d_%H-%M-%S')}_{secrets.token_hex(3)}"
-    folder = Path(str(resume or output or f"runs/{launch_id}")).expanduser()
+    folder = named or Path("runs", launch_id)
     given = {command_line.key_of(argument) for argument in arguments}
-    places = [key for key in ("hydra.run.dir", "hydra.sweep.dir") if resume or output or key not in given]
-    if resume or output:
+    places = [key for key in ("hydra.run.dir", "hydra.sweep.dir") if named or key not in given]
+    if named:
         with writing(folder):
             folder.mkdir(parents=True, exist_ok=True)
     added = [f"{key}={command_line.quoted(str(folder))}" for key in places]
@@ -162,7 +160,7 @@ def _job(name: str, config: DictConfig, settings: Any, folder: Path, in_sweep: b
         command_line.COMMAND: command_line.command_text(name, arguments, sweep=False),
     }
     home = Path(settings.sweep.dir) if in_sweep else folder.parent
-    models = home / "models" if (home / "multirun.yaml").exists() else None
+    models = home / "models" if (home / SWEEP).exists() else None
     destination = Destination(folder, resume, models, os.environ[_LAUNCH], overrides, files)
     workers = values.get("workers")
     if workers is None and in_sweep:
@@ -190,7 +188,7 @@ def _remember_sweep() -> None:
 
 
 def _end_sweep(folder: Path, after_sweep: Callable[[Path], None] | None) -> None:
-    if after_sweep and (find_runs(folder) or any(folder.rglob(STUDY))):
+    if after_sweep and holds_results(folder):
         after_sweep(folder)
     if failures := [path.read_text(encoding="utf-8") for path in sorted(folder.rglob(_FAILURE))]:
         raise LkgymError("\n".join(failures))

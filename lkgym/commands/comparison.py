@@ -5,18 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from lkgym.application import Job
-from lkgym.core.errors import InputError
 from lkgym.experiment.evaluation import Destination, EvaluationError, run_experiment, write_run_report
 from lkgym.experiment.keys import experiment_of
-from lkgym.studies.job import STUDY, run_study
+from lkgym.studies.job import run_study
 
 
 def compare(agents: Any, job: Job) -> None:
-    folder = job.destination.folder
-    if (folder / STUDY).exists():
-        raise InputError(
-            f"{folder} holds an experiment. Go on with resume={folder}, or choose another folder."
-        )
     try:
         run_experiment(
             experiment_of(agents, job.config | {"workers": job.workers}), job.destination, show=True

@@ -40,6 +40,11 @@ def get_problem(spec: Any) -> "Problem":
             spec = spec()
         except TypeError as error:
             raise InputError(f"Cannot create the problem {spec.__name__}: {error}.") from None
+    if hasattr(spec, "unwrapped"):
+        raise InputError(
+            "Give the environment's id, such as 'lkgym/QAP-v0', and its arguments, not an environment that "
+            "is already made. Agents play without wrappers."
+        )
     if not isinstance(spec, Problem) or not isinstance(getattr(spec, "name", None), str):
         raise InputError(f"{spec!r} is not a problem: subclass lkgym.Problem and give it a name.")
     return spec

@@ -14,7 +14,7 @@ from lkgym.core.textfile import reading
 from lkgym.core.versioned import stored
 from lkgym.design.space import Configuration
 from lkgym.experiment.evaluation import Destination
-from lkgym.experiment.report.folders import DESIGN, require_free
+from lkgym.experiment.report.folders import DESIGN, already_begun, require_free
 from lkgym.experiment.run_folder import claimed
 from lkgym.experiment.store import replace_file, versions, writing
 
@@ -33,9 +33,7 @@ def opened(destination: Destination, plan: Mapping[str, Any], script: Mapping[st
             if not destination.resume and not (
                 destination.launch and old.get("launch") == destination.launch
             ):
-                raise InputError(
-                    f"{folder} already holds a design. Go on with resume={folder}, or choose another folder."
-                )
+                raise already_begun(folder, "a design")
             if changes := [name for name, value in plan.items() if old["plan"].get(name) != value]:
                 raise InputError(f"Cannot resume {folder}. Changed since it began: {', '.join(changes)}.")
         else:

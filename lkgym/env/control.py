@@ -17,7 +17,7 @@ from lkgym.core.registry import get_problem
 from lkgym.env.actions import ACTIONS
 from lkgym.env.observation import Observer, observation_names
 from lkgym.env.rewards import REWARDS, Reward
-from lkgym.env.settings import Settings
+from lkgym.env.settings import given_settings
 from lkgym.instances.catalog import resolve
 
 MAX_SEED = 2**63 - 1
@@ -32,7 +32,7 @@ class ControlEnv(gymnasium.Env[np.ndarray, Any]):
         self, problem: Any, instances: Any = "train", render_mode: str | None = None, **settings: Any
     ) -> None:
         self.problem = get_problem(problem)
-        self.settings = Settings().changed(**settings).resolved(self.problem)
+        self.settings = given_settings(ControlEnv, settings).resolved(self.problem)
         self.instances = resolve(instances, self.problem)
         self.render_mode = render_mode and require_choice(
             "render mode", render_mode, self.metadata["render_modes"]

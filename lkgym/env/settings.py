@@ -1,5 +1,7 @@
 """The environment's settings. `gym.make`, `evaluate` and Hydra all take their defaults from here."""
 
+import inspect
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -24,10 +26,8 @@ class Settings:
     reward: Any = "improvement"
 
     def changed(self, **changes: Any) -> "Settings":
-        known = [field.name for field in fields(self)]
         for name in changes:
-            if name not in known:
-                raise unknown("setting", name, known)
+            require_choice("setting", name, _NAMES)
         return replace(self, **changes)
 
     def resolved(self, problem: Problem) -> "Settings":
@@ -44,3 +44,17 @@ class Settings:
             clock=require_choice("clock", self.clock, CLOCKS),
             reward=self.reward if callable(self.reward) else require_choice("reward", self.reward, REWARDS),
         )
+
+
+_NAMES = [field.name for field in fields(Settings)]
+
+
+def given_settings(function: Callable[..., Any], given: Mapping[str, Any]) -> Settings:
+    """From a function's `**settings`, where a slip in any of its other keywords ends up too."""
+    for name in given:
+        if name not in _NAMES:
+            own = inspect.signature(function).parameters.values()
+            raise unknown(
+                "setting", name, [*(one.name for one in own if one.kind != one.VAR_KEYWORD), *_NAMES]
+            )
+    return Settings(**given)

@@ -26,6 +26,11 @@ def console(show: bool = True) -> Console:
     return Console(stderr=True, quiet=not show, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
+def shown(asked: bool | None) -> bool:
+    """What `progress=` means: left out, it is shown on a terminal."""
+    return console().is_terminal if asked is None else asked
+
+
 @contextmanager
 def counting(title: str, total: int, show: bool, done: int = 0) -> Iterator[Callable[[], None]]:
     """A progress bar. Call what it yields once for each thing done."""

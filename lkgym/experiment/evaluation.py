@@ -16,15 +16,17 @@ from lkgym.agents.single import Single
 from lkgym.core.errors import InputError, LkgymError, require_integer
 from lkgym.core.hashing import digest
 from lkgym.core.instance import Instance
+from lkgym.core.problem import Problem
 from lkgym.core.record import Record
 from lkgym.core.registry import get_problem
 from lkgym.env.control import MAX_SEED
-from lkgym.env.settings import Settings
+from lkgym.env.settings import Settings, given_settings
 from lkgym.experiment import store
-from lkgym.experiment.display import compile_members, console, counting
+from lkgym.experiment.display import compile_members, console, counting, shown
 from lkgym.experiment.fitting import Trainer, require_unseen
 from lkgym.experiment.playing import Player, Task, fresh_agent, make_player
-from lkgym.experiment.run_folder import claimed, require_same_run, save_picture
+from lkgym.experiment.report.folders import require_free
+from lkgym.experiment.run_folder import claimed, named_folder, require_same_run, save_picture
 from lkgym.experiment.runner import Runner
 from lkgym.experiment.table import episode_row, episode_table, write_csv
 from lkgym.instances.catalog import resolve
@@ -99,18 +101,14 @@ def evaluate(
     """
     if "action" in settings:
         raise InputError("Each agent says which action form it speaks: set its `action` attribute.")
-    if output is not None and resume is not None:
-        raise InputError("Give output= for a new run or resume= for an old one, not both.")
-    folder = Path(resume or output or "").expanduser()
-    if resume and not (folder / "models").is_dir():  # a run that was stopped in training has only that
+    folder = named_folder(output, resume)
+    if folder and resume and not (folder / "models").is_dir():  # a run stopped in training has only that
         store.read_manifest(folder)  # a mistyped folder must not begin a new run
-    destination = Destination(folder, bool(resume)) if resume or output else None
-    experiment = Experiment(agents, env, instances, seeds, train_instances, workers)
-    experiment = replace(experiment, settings=Settings().changed(**settings))
+    destination = Destination(folder, bool(resume)) if folder else None
+    given = given_settings(evaluate, settings)
+    experiment = Experiment(agents, env, instances, seeds, train_instances, workers, settings=given)
     try:
-        table = run_experiment(
-            experiment, destination, console().is_terminal if progress is None else progress
-        )
+        table = run_experiment(experiment, destination, shown(progress))
     except EvaluationError:
         write_run_report(destination)
         raise
@@ -138,13 +136,8 @@ def run_experiment(experiment: Experiment, destination: Destination | None, show
     if (count := len(players) * len(instances) * len(seeds)) > MAX_EPISODES:
         raise InputError(f"That is {count:,} episodes, and a run may have {MAX_EPISODES:,}.")
     for player in players:
-        if _is_built_in(player) and not needs_fit(player.agent):
-            fresh_agent(player, 0)  # a wrong member's name is one message, not a failure in every episode
-        if needs_fit(player.agent) and hasattr(player.agent, "check_ready"):
-            player.agent.check_ready()
-        if card := card_of(player.agent):
-            require_unseen(instances, card.instances, f"of {player.label!r}. Choose other instances")
-            console(show).print(f"{player.label} plays a saved model, so it is not fitted.")
+        _require_ready(player, instances, show)
+    plan = replace(_manifest(problem, common, instances, seeds), shard=shard, shards=shards)
 
     with ExitStack() as stack:
         runner = stack.enter_context(Runner(experiment.workers))
@@ -152,10 +145,9 @@ def run_experiment(experiment: Experiment, destination: Destination | None, show
             claimed(destination.folder, destination.resume, destination.launch)
         )
         if destination and not old:
-            _write_files(destination)  # so that a run that is stopped while it fits can be resumed
+            _begin(destination)
         if destination and old:  # the agents are compared later, but a refusal should not wait for training
-            planned = replace(_manifest(players, common, instances, seeds), shard=shard, shards=shards)
-            require_same_run(destination.folder, replace(old, agents=[]), planned)
+            require_same_run(destination.folder, replace(old, agents=[]), plan)
         compile_members(problem, instances[0], common.portfolio, show)
         if fitted := {player.label for player in players if needs_fit(player.agent)}:
             trainer = Trainer(problem, settings, experiment.train_instances, instances, runner, show)
@@ -163,7 +155,7 @@ def run_experiment(experiment: Experiment, destination: Destination | None, show
             if destination:
                 models = destination.models or destination.folder / "models"
             players = [trainer.fitted(p, models) if p.label in fitted else p for p in players]
-        manifest = replace(_manifest(players, common, instances, seeds), shard=shard, shards=shards)
+        manifest = replace(plan, agents=[_entry(player) for player in players])
         if destination:
             manifest = replace(manifest, launch=destination.launch, overrides=destination.overrides)
             for player, entry in zip(players, manifest.agents, strict=True):
@@ -179,6 +171,24 @@ def run_experiment(experiment: Experiment, destination: Destination | None, show
         tasks = [Task(player, one, seed) for seed in seeds for one in instances for player in players]
         tasks = [task for task in tasks if shards == 1 or _place(task) % shards == shard]
         return _collect(tasks, manifest, runner, destination.folder if destination else None, show)
+
+
+def _require_ready(player: Player, instances: Sequence[Instance], show: bool) -> None:
+    if _is_built_in(player) and not needs_fit(player.agent):
+        fresh_agent(player, 0)  # a wrong member's name is one message, not a failure in every episode
+    if needs_fit(player.agent) and hasattr(player.agent, "check_ready"):
+        player.agent.check_ready()
+    if card := card_of(player.agent):
+        require_unseen(instances, card.instances, f"of {player.label!r}. Choose other instances")
+        console(show).print(f"{player.label} plays a saved model, so it is not fitted.")
+
+
+def _begin(destination: Destination) -> None:
+    """Write the command before the plan, so that a run that is stopped while it fits can be resumed."""
+    folder, names = destination.folder, list(destination.files)
+    begun = all((folder / name).exists() for name in names)  # by such a run, which may also begin anew
+    require_free(folder, [] if begun else names)
+    _write_files(destination)
 
 
 def _collect(
@@ -257,24 +267,26 @@ def _seeds(seeds: Any) -> list[int]:
     return listed
 
 
+def _entry(player: Player) -> store.AgentEntry:
+    agent, own = player.agent, player.settings
+    return store.AgentEntry(
+        player.label,
+        player.agent_id,
+        player.identity,
+        own.action,
+        own.slices,
+        own.sharing,
+        agent.member or own.portfolio.names[0] if type(agent) is Single else None,
+        caveat=player.caveat,
+        curve=card.curve if (card := card_of(agent)) else {},
+    )
+
+
 def _manifest(
-    players: list[Player], common: Settings, instances: Sequence[Instance], seeds: list[int]
+    problem: Problem, common: Settings, instances: Sequence[Instance], seeds: list[int]
 ) -> store.Manifest:
-    problem, portfolio = players[0].problem, common.portfolio
-    entries = [
-        store.AgentEntry(
-            p.label,
-            p.agent_id,
-            p.identity,
-            p.settings.action,
-            p.settings.slices,
-            p.settings.sharing,
-            p.agent.member or portfolio.names[0] if type(p.agent) is Single else None,
-            caveat=p.caveat,
-            curve=card.curve if (card := card_of(p.agent)) else {},
-        )
-        for p in players
-    ]
+    """Without the agents, whose identities are known only once they are fitted."""
+    portfolio = common.portfolio
     return store.Manifest(
         problem=problem.name,
         revision=revision(problem),
@@ -286,7 +298,7 @@ def _manifest(
         clock=common.clock,
         slices=common.slices,
         sharing=common.sharing,
-        agents=entries,
+        agents=[],
         instances={instance.digest: instance.label for instance in instances},
         seeds=seeds,
         versions=store.versions(),

@@ -24,8 +24,8 @@ from lkgym.core.problem import Problem
 from lkgym.core.record import Record
 from lkgym.core.registry import get_problem
 from lkgym.env.control import ControlEnv
-from lkgym.env.settings import Settings
-from lkgym.experiment.display import compile_members, console, counting
+from lkgym.env.settings import Settings, given_settings
+from lkgym.experiment.display import compile_members, counting, shown
 from lkgym.experiment.envpool import ParallelEnvs
 from lkgym.experiment.models import new_folder, require_learner, write_model
 from lkgym.experiment.playing import Player, Task, make_player, plain_player
@@ -185,9 +185,9 @@ def train_model(
 
     If it is stopped, the same call goes on from its last checkpoint.
     """
-    problem, folder, given = get_problem(env), new_folder(output), Settings().changed(**settings)
+    problem, folder, given = get_problem(env), new_folder(output), given_settings(train_model, settings)
     player = plain_player(label_of(agent), make_agent(agent), problem, given)
-    show = console().is_terminal if progress is None else progress
+    show = shown(progress)
     with Runner(workers) as runner:
         trainer = Trainer(problem, given, instances, [], runner, show)
         compile_members(problem, trainer.instances[0], player.settings.portfolio, show)

@@ -13,7 +13,7 @@ from lkgym.core.agent import Learner
 from lkgym.core.errors import InputError
 from lkgym.core.instance import Instance
 from lkgym.core.registry import get_problem
-from lkgym.env.settings import Settings
+from lkgym.env.settings import given_settings
 from lkgym.experiment.playing import Player, plain_player
 from lkgym.experiment.store import writing
 from lkgym.instances.catalog import resolve
@@ -25,7 +25,7 @@ def save_model(
     """Save a fitted learner as the new model folder `output`. The rest says what it was trained on."""
     problem, agent, folder = get_problem(env), make_agent(agent), new_folder(output)
     label = recipe_of(agent).get("name", type(agent).__name__)
-    player = plain_player(label, agent, problem, Settings().changed(**settings), label)
+    player = plain_player(label, agent, problem, given_settings(save_model, settings), label)
     write_model(player, resolve(instances, problem), folder, {})
     return folder
 

@@ -1,6 +1,7 @@
 """Opening a run folder for writing: a new one, or one to go on in."""
 
 import json
+import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +15,7 @@ from lkgym.core.instance import Instance
 from lkgym.core.problem import Problem
 from lkgym.core.record import Record
 from lkgym.experiment.picture import picture_bytes
+from lkgym.experiment.report.folders import already_begun
 from lkgym.experiment.store import (
     EPISODES,
     MANIFEST,
@@ -37,6 +39,12 @@ _SETTINGS = {
 }
 
 
+def named_folder(output: str | os.PathLike[str] | None, resume: str | os.PathLike[str] | None) -> Path | None:
+    if output and resume:
+        raise InputError("Give output= for a new run or resume= for an old one, not both.")
+    return Path(given).expanduser() if (given := output or resume) else None
+
+
 @contextmanager
 def claimed(folder: Path, resume: bool, launch: str) -> Iterator[Manifest | None]:
     """Be the folder's one writer. Yields the manifest of the run to go on with, if there is one."""
@@ -51,9 +59,7 @@ def claimed(folder: Path, resume: bool, launch: str) -> Iterator[Manifest | None
         requeued = old is not None and bool(launch) and old.launch == launch
         taken = any((folder / name).exists() for name in (MANIFEST, EPISODES, RESULTS))
         if taken and not (requeued or (resume and old)):
-            raise InputError(
-                f"{folder} already holds results. Go on with resume={folder}, or choose another folder."
-            )
+            raise already_begun(folder)
         yield old
 
 

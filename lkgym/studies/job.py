@@ -22,7 +22,7 @@ from lkgym.experiment.display import console
 from lkgym.experiment.evaluation import Destination, Experiment, run_experiment
 from lkgym.experiment.fitting import require_apart
 from lkgym.experiment.keys import experiment_of
-from lkgym.experiment.report.folders import STUDY, require_free
+from lkgym.experiment.report.folders import STUDY, already_begun, require_free
 from lkgym.experiment.run_folder import claimed
 from lkgym.instances.catalog import resolve
 
@@ -101,9 +101,7 @@ def run_study(config: dict[str, Any], destination: Destination, show: bool = Fal
         if (folder / STUDY).exists():
             old = read_study(folder)
             if not (destination.resume or (destination.launch and old["launch"] == destination.launch)):
-                raise InputError(
-                    f"{folder} already holds results. Go on with resume={folder}, or choose another folder."
-                )
+                raise already_begun(folder)
             if (began := old["config"]["study"]["name"]) != config["study"]["name"]:
                 raise InputError(f"Cannot resume {folder} as another study: it began as {began}.")
         else:

@@ -9,7 +9,9 @@ import time
 import pandas as pd
 import pytest
 import yaml
+from omegaconf import OmegaConf
 
+from lkgym.application import SweepStart
 from lkgym.commands.arguments import checked, resumed
 
 POLICY = """
@@ -169,3 +171,15 @@ def test_a_resumed_sweep_keeps_its_jobs_numbers(tmp_path):
     for change in "budget=1,2,3", "budget=1", "seeds=1,2":
         with pytest.raises(ValueError, match="other swept values"):
             resumed("train", [change], tmp_path, keys)
+
+
+@pytest.mark.parametrize("name", ["run.json", "study.json", "design.json"])
+@pytest.mark.parametrize("job", ["", "0"])
+def test_a_new_sweep_keeps_the_command_of_what_is_there(tmp_path, job, name):
+    (tmp_path / "0").mkdir()
+    (tmp_path / job / name).touch()
+    (tmp_path / "command.json").write_text("old")
+    config = OmegaConf.create({"resume": None, "hydra": {"sweep": {"dir": str(tmp_path)}}})
+    with pytest.raises(SystemExit, match="already holds results"):
+        SweepStart().on_multirun_start(config)
+    assert (tmp_path / "command.json").read_text() == "old"

@@ -2,11 +2,13 @@ import json
 import os
 import pickle
 import random
+from functools import partial
 
 import pandas as pd
 import pytest
 
 import lkgym
+from lkgym.env.control import ControlEnv
 from lkgym.env.settings import Settings
 from lkgym.experiment import store
 from lkgym.experiment.evaluation import Destination, Experiment, run_experiment
@@ -162,7 +164,7 @@ def test_names_stay_text_in_the_csv(tmp_path):
         ([], {}, "No agents"),
         (["ucb", "ucb"], {}, "Two agents"),
         ("ucb", {"seeds": 0}, "seeds must be"),
-        ("ucb", {"seed": 1}, "Unknown setting 'seed'"),
+        ("ucb", {"seed": 1}, "Unknown setting 'seed'. Did you mean 'seeds'"),
         ("ucb", {"workers": 0}, "workers must be"),
     ],
 )
@@ -243,3 +245,55 @@ def test_jobs_share_a_model_only_if_it_was_fitted_under_their_settings(tmp_path)
         keys += list(run_experiment(experiment, Destination(tmp_path / str(job), models=tmp_path), False).key)
     models = sorted(path.read_text()[:-9] for path in tmp_path.glob("*/model"))
     assert models == ["weights 8 anytime", "weights 8 improvement"] and len(set(keys)) == len(keys) > 9
+
+
+@pytest.mark.parametrize("resume", [False, True])
+@pytest.mark.parametrize(
+    "files",
+    [["design.json"], ["study.json"], ["report.html"], ["config.yaml"], ["multirun.yaml", "0/run.json"]],
+)
+def test_a_run_takes_over_no_other_folder(tmp_path, files, resume):
+    (tmp_path / "0").mkdir()
+    for name in files:
+        (tmp_path / name).write_text("old")
+    destination = Destination(tmp_path, resume, files={"config.yaml": "new", "command.json": "new"})
+    with pytest.raises(lkgym.InputError, match="already holds"):
+        run_experiment(Experiment("ucb", Descent, settings=Settings(walkers(1))), destination, False)
+    assert not (tmp_path / "command.json").exists()
+
+
+def test_a_run_that_stopped_before_its_plan_may_begin_anew(tmp_path):
+    (tmp_path / "command.json").write_text("old")
+    experiment = Experiment("ucb", Descent, seeds=1, workers=1, settings=Settings(walkers(1)))
+    run_experiment(experiment, Destination(tmp_path, files={"command.json": "new"}), False)
+    assert (tmp_path / "command.json").read_text() == "new"
+
+
+def test_a_failure_names_the_user_s_line_and_not_the_library_s():
+    with pytest.raises(lkgym.EvaluationError, match=r"JSONDecodeError.*test_evaluation\.py, line"):
+        run(lambda observation, info: json.loads(""))
+
+
+def test_a_made_environment_is_refused_with_advice():
+    with pytest.raises(lkgym.InputError, match="Give the environment's id"):
+        lkgym.evaluate("ucb", ControlEnv(Descent, portfolio=walkers(1)))
+
+
+def test_a_mistyped_keyword_is_matched_with_all_the_keywords(tmp_path):
+    for call in (
+        partial(ControlEnv, Descent),
+        partial(lkgym.evaluate, "ucb", Descent),
+        partial(lkgym.train_model, "pcost", Descent, tmp_path),
+        partial(lkgym.save_model, "pcost", Descent, tmp_path),
+    ):
+        with pytest.raises(lkgym.InputError, match="Did you mean 'instances'"):
+            call(instance="test")
+
+
+@pytest.mark.parametrize("file", ["mine.py", "code/mine.py"])
+def test_a_file_of_code_needs_the_name_in_it(tmp_path, monkeypatch, file):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.py").touch()
+    for given in {"agents": file}, {"env": file}, {"portfolio": file}:
+        with pytest.raises(lkgym.InputError, match=f"as in {file}:NAME"):
+            lkgym.evaluate(**{"agents": "ucb", "env": Descent} | TOY | given)

@@ -37,7 +37,7 @@ def test_the_2005_paper_ends_in_its_tables(shell, tmp_path):
         0,
         0,
     ]  # not the stored references
-    assert "holds an experiment" in shell.run("lkgym.train", "output=run").stderr
+    assert "already holds study.json" in shell.run("lkgym.train", "output=run").stderr
 
 
 def test_a_sweep_of_shards_joins_to_the_report_of_one_run(shell, study, tmp_path):

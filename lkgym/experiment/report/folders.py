@@ -11,6 +11,7 @@ from lkgym.experiment import store
 
 PAGE = "report.html"
 STUDY, DESIGN = "study.json", "design.json"  # a folder with one of these has a page of its own
+SWEEP = "multirun.yaml"  # Hydra writes it at a sweep's root
 
 Folders = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 Runs = dict[Path, store.Manifest]
@@ -23,8 +24,21 @@ def given_folders(folders: Folders) -> list[Path]:
     return [Path(folder).expanduser() for folder in listed]
 
 
-def require_free(folder: Path, names: Iterable[str]) -> None:
-    """A new study or design will write these files and a page, which may not replace anyone else's."""
+def holds_results(folder: Path) -> bool:
+    return bool(store.find_runs(folder) or with_own_pages(folder))
+
+
+def already_begun(folder: Path, what: str = "results") -> InputError:
+    return InputError(f"{folder} already holds {what}. Go on with resume={folder}, or choose another folder.")
+
+
+def require_free(folder: Path, names: Iterable[str] = (), sweep: bool = False) -> None:
+    """Something new will write these files and a page, which may not replace anyone else's.
+
+    A sweep, new or old, owns the folders below it too.
+    """
+    if (sweep or (folder / SWEEP).exists()) and holds_results(folder):
+        raise already_begun(folder)
     if taken := [name for name in (STUDY, DESIGN, *names, PAGE) if (folder / name).exists()]:
         raise InputError(f"{folder} already holds {taken[0]}. Choose another folder.")
 
