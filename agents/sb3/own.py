@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from gymnasium import ActionWrapper, ObservationWrapper
 
 from lkgym.agents.saved import make_card
 from lkgym.core.agent import Agent
@@ -39,6 +40,12 @@ class SB3Model(Agent):
         """A model that still has its environment is checked like a saved one."""
         if env is None or getattr(env.unwrapped, "closed", False) or not env.has_attr("member_names"):
             return
+        if any(any(env.env_is_wrapped(kind)) for kind in (ObservationWrapper, ActionWrapper)):
+            raise InputError(
+                "The model was trained under a Gymnasium wrapper that changes observations or actions, and "
+                "agents play without wrappers. Normalise with VecNormalize, or give a function that makes "
+                "the same change around model.predict."
+            )
         problem, settings = env.get_attr("problem", 0)[0], env.get_attr("settings", 0)[0]
         instances = {one.digest: one for each in env.get_attr("instances") for one in each}
         self.model_card = make_card(label, self, {}, problem, settings, list(instances.values()), {})

@@ -19,10 +19,10 @@ from lkgym.core.errors import InputError, LkgymError, require_integer
 from lkgym.core.instance import Instance
 from lkgym.core.portfolio import Portfolio
 from lkgym.core.problem import Problem
-from lkgym.core.registry import get_problem
+from lkgym.core.registry import get_problem, problem_names
 from lkgym.env.control import MAX_SEED
 from lkgym.env.settings import Settings
-from lkgym.experiment.display import compile_members, console, handling, watching
+from lkgym.experiment.display import compile_members, handling, shown, watching
 from lkgym.experiment.playing import Player, make_env, make_player, play
 from lkgym.instances.catalog import load, resolve
 
@@ -58,7 +58,7 @@ def solve(
     run on threads and share their best solution. If one fails, the error's `result` is the best so far.
     """
     search = Search(instance, Settings(portfolio, budget, clock=clock), agent, seed, workers, problem)
-    show = console().is_terminal if progress is None else progress
+    show = shown(progress)
     search.compile(show)
     with handling(search.interrupt, signal.SIGINT):
         return search.run(show)
@@ -206,6 +206,8 @@ def _checking_time(episode: Episode) -> int:
 def _one_instance(source: Any, problem: Any) -> tuple[Instance, Problem]:
     if problem is None and isinstance(source, Instance):
         problem = source.problem
+        if problem not in problem_names():
+            raise InputError(f"The problem {problem!r} is not registered. Give its class as problem=.")
     found = load(source) if problem is None else resolve(source, get_problem(problem))
     instances = found if isinstance(found, list) else [found]
     if len(instances) > 1:

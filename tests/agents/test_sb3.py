@@ -134,6 +134,15 @@ def test_a_user_s_model_is_evaluated_with_its_normaliser(action):
 
 
 @pytest.mark.parametrize(
+    "wrap", [gym.wrappers.NormalizeObservation, lambda env: gym.wrappers.RescaleAction(env, -1.0, 1.0)]
+)
+def test_a_model_that_saw_the_environment_through_a_wrapper_is_refused(wrap):
+    env = lkgym.ControlEnv(Descent, portfolio=TOY["portfolio"], action="weights")
+    with pytest.raises(lkgym.InputError, match="trained under a Gymnasium wrapper"):
+        run(sb3.PPO("MlpPolicy", wrap(env)))
+
+
+@pytest.mark.parametrize(
     ("agent", "cause"),
     [
         ({"name": "ppo", "episode": 5}, "Did you mean 'episodes'"),

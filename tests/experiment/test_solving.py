@@ -56,6 +56,14 @@ def test_ctrl_c_returns_the_best_so_far():
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 
+def test_an_instance_of_an_unregistered_problem_asks_for_its_class():
+    class Knapsack(lkgym.Instance):
+        problem = "no such knapsack"
+
+    with pytest.raises(lkgym.InputError, match="as problem="):
+        lkgym.solve(Knapsack())
+
+
 def test_a_set_is_refused():
     with pytest.raises(lkgym.InputError, match="holds 80 instances"):
         lkgym.solve("taillard")
