@@ -63,14 +63,14 @@ def compared(title: str, gaps: pd.DataFrame, ours: str) -> str:
     return markdown(f"{title}, {gaps.shape[1]} instances:", ["Agent", "MRE", f"{ours} over it", "p"], rows)
 
 
-def train_ppo(problem: str, seed: int, folder: Path, workers: int | None) -> pd.DataFrame:
+def train_ppo(problem: str, seed: int, folder: Path, workers: int | None) -> Path:
     if not (folder / "report.html").exists():
         keys = [f"problem={problem}", f"agent.seed={seed}", f"workers={workers or 'null'}"]
         where = f"{'resume' if folder.exists() else 'output'}={folder}"
         subprocess.run(
             [sys.executable, "-m", "lkgym.train", "agent=ppo", *keys, where], check=True, stdout=sys.stderr
         )
-    return pd.read_csv(folder / "results.csv").assign(agent=f"ppo {seed}")
+    return find_model(folder)
 
 
 def main() -> None:
@@ -116,11 +116,14 @@ def main() -> None:
             names = [name for suite in PUBLIC[problem].split() for name in SUITES[suite].split()]
             print(compared("Public instances", run(part, rivals(), instances=names), "learned"))
         else:
-            tables = [
-                train_ppo(problem, seed, folder / f"{problem}-ppo-{seed}", given.workers) for seed in range(3)
-            ]
-            gaps = pd.concat([errors(pd.concat(tables)), run("rl_double", {"rl_double": "rl_double"})])
-            print(compared("PPO by training seed", gaps, "rl_double"))
+            models: dict[str, Any] = {
+                f"ppo {seed}": train_ppo(problem, seed, folder / f"{problem}-ppo-{seed}", given.workers)
+                for seed in range(3)
+            }
+            place, agents = folder / f"{problem}-ppo", models | {"rl_double": "rl_double"}
+            table = tune_slices.evaluate(agents, problem, place, workers=given.workers, seeds=10)
+            for seeds in 3, 10:
+                print(compared(f"PPO, on {seeds} seeds", errors(table[table.seed < seeds]), "rl_double"))
         print(flush=True)
 
 
