@@ -5,10 +5,10 @@ portfolio: paper
 sharing: current
 slices: 1000
 seeds: 3
-budget: 0.005
+budget: 0.025
 study:
   name: gunawan
-  growth: 0.001 # more seconds for each facility
+  growth: 0.005 # more seconds for each facility
   groups: [I, II, III]
   splits:
     I: {train: group1-train, test: group1-test}
