@@ -233,7 +233,8 @@ def scale() -> Iterator[str]:
     """Ten times the usual sizes, and the largest, each in a process of its own for its peak memory."""
     for problem, size in ("jsp", 200), ("jsp", 1000), ("qap", 1000), ("tsp", 20_000), ("tsp", 100_000):
         for portfolio in ("default", "paper"):
-            with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+            # A spawned process would inherit this one's peak.
+            with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
                 yield pool.submit(_at_scale, problem, size, portfolio).result()
 
 
