@@ -149,13 +149,17 @@ def test_a_model_that_saw_the_environment_through_a_wrapper_is_refused(wrap):
         ({"name": "ppo", "options": {"learning_rat": 1}}, "Did you mean 'learning_rate'"),
         ({"name": "ppo", "rivals": 5}, "multiple of rivals"),
         ({"name": "dqn", "action": "weights"}, "trains on the action form 'select'"),
-        ({"name": "sac", "episodes": 16, "options": {"learning_rate": 1e30}}, "Training (failed|diverged)"),
         ("mine.zip", "unpickles"),
     ],
 )
 def test_bad_input_is_named(agent, cause):
-    with pytest.raises(lkgym.LkgymError, match=cause):
+    with pytest.raises(lkgym.InputError, match=cause):
         run(agent)
+
+
+def test_a_training_that_diverges_says_so():
+    with pytest.raises(lkgym.LkgymError, match=r"Training (failed|diverged)"):
+        run({"name": "sac", "episodes": 16, "options": {"learning_rate": 1e30}})
 
 
 @pytest.mark.parametrize(

@@ -11,10 +11,12 @@ from tests.toys import Descent, walkers
 
 @pytest.mark.parametrize("problem", ["jsp", "qap", "tsp"])
 @pytest.mark.parametrize("workers", [1, 3])
-def test_the_cost_is_that_of_the_solution(problem, workers):
+def test_the_cost_is_that_of_the_solution(problem, workers, monkeypatch):
+    monkeypatch.setattr("lkgym.experiment.solving._checking_time", lambda _: 0)  # so the search gets it all
     instance = lkgym.load("train", problem)[0]
     result = lkgym.solve(instance, 0.05, workers=workers)
     assert get_problem(problem).evaluate(instance, result.solution) == result.cost == result.value
+    assert result.elapsed >= 0.05 or result.optimal
 
 
 def test_the_budget_leaves_time_for_the_final_check(monkeypatch):
