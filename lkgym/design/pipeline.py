@@ -20,7 +20,7 @@ from lkgym.design.space import defaults, describe_range
 from lkgym.design.study import Study, conduct, plan, searched, trials_behind
 from lkgym.design.target import Target, find_target, training_instances
 from lkgym.design.trials import REAL_TIME, Episodes, trial_player
-from lkgym.experiment.display import compile_members, console
+from lkgym.experiment.display import compile_members, shown
 from lkgym.experiment.evaluation import Destination, Experiment
 from lkgym.experiment.playing import Player, revision
 from lkgym.experiment.report.folders import PAGE
@@ -67,7 +67,7 @@ def design_portfolio(
     if resume is not None:
         files.read_plan(folder)
     destination = Destination(folder, resume is not None) if resume or output else None
-    show = console().is_terminal if progress is None else progress
+    show = shown(progress)
     return run_design(problem, chosen, destination, show)
 
 

@@ -128,8 +128,7 @@ def run_experiment(experiment: Experiment, destination: Destination | None, show
     common = experiment.settings.resolved(problem)
     settings = replace(experiment.settings, portfolio=common.portfolio)
     seeds = _seeds(experiment.seeds)
-    shards = require_integer("shards", experiment.shards, 1, 100_000)
-    shard = require_integer("shard", experiment.shard, 0, shards - 1)
+    shard, shards = require_shard(experiment.shard, experiment.shards)
     agents = make_agents(experiment.agents, common.portfolio.names)
     players = [make_player(label, agent, problem, settings) for label, agent in agents.items()]
     instances = resolve(experiment.instances, problem)
@@ -171,6 +170,11 @@ def run_experiment(experiment: Experiment, destination: Destination | None, show
         tasks = [Task(player, one, seed) for seed in seeds for one in instances for player in players]
         tasks = [task for task in tasks if shards == 1 or _place(task) % shards == shard]
         return _collect(tasks, manifest, runner, destination.folder if destination else None, show)
+
+
+def require_shard(shard: Any, shards: Any) -> tuple[int, int]:
+    shards = require_integer("shards", shards, 1, 100_000)
+    return require_integer("shard", shard, 0, shards - 1), shards
 
 
 def _require_ready(player: Player, instances: Sequence[Instance], show: bool) -> None:

@@ -13,13 +13,13 @@ from filelock import FileLock
 
 from lkgym import studies
 from lkgym.agents.catalog import ALL_SINGLES, is_labelled
-from lkgym.core.errors import InputError, require_choice, require_integer
+from lkgym.core.errors import InputError, require_choice
 from lkgym.core.hashing import digest
 from lkgym.core.registry import get_problem
 from lkgym.core.versioned import stored
 from lkgym.experiment import store
 from lkgym.experiment.display import console
-from lkgym.experiment.evaluation import Destination, Experiment, run_experiment
+from lkgym.experiment.evaluation import Destination, Experiment, require_shard, run_experiment
 from lkgym.experiment.fitting import require_apart
 from lkgym.experiment.keys import experiment_of
 from lkgym.experiment.report.folders import STUDY, already_begun, require_free
@@ -52,8 +52,7 @@ class StudyJob:
 
     def shard(self) -> tuple[int, int]:
         """This job's shard, and the number of shards."""
-        shards = require_integer("shards", self.config["shards"], 1, 100_000)
-        return require_integer("shard", self.config["shard"], 0, shards - 1), shards
+        return require_shard(self.config["shard"], self.config["shards"])
 
     def stage(self, name: str) -> Destination:
         """A folder of this job's own, to go on in. All stages share fitted models."""
