@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+lazy from sklearn.naive_bayes import BernoulliNB
 
 from lkgym.agents.prediction import Predictor
 
@@ -15,8 +16,6 @@ class Bayes(Predictor):
     """
 
     def train(self, costs: np.ndarray, final: np.ndarray) -> dict[str, Any]:
-        from sklearn.naive_bayes import BernoulliNB  # slow to import, and needed only to fit
-
         features, slopes, offsets = _features(costs), [], []
         for wins in _is_best(final).T:
             share = (wins.sum() + 1) / (len(wins) + 2)  # smoothed, for a member that always or never wins

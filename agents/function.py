@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from lkgym.core.agent import Agent
-from lkgym.core.errors import InputError
+from lkgym.errors import InputError
 
 
 class FunctionAgent(Agent):

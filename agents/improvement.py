@@ -5,13 +5,15 @@ from pathlib import Path
 from zipfile import BadZipFile
 
 import numpy as np
+lazy from scipy.optimize import minimize
+lazy from threadpoolctl import threadpool_limits
 
 from lkgym.agents.curve import log_gaps
 from lkgym.agents.network import Network, backward, forward
 from lkgym.agents.trials import Choices, Explorer, compare_group
 from lkgym.core.agent import Training
-from lkgym.core.errors import InputError
 from lkgym.core.ratios import relative_error
+from lkgym.errors import InputError
 
 GROUP = 6  # episodes on one instance and seed
 ROUNDS = 10
@@ -77,7 +79,7 @@ def _load(file: Path) -> dict[str, np.ndarray]:
     try:
         with file.open("rb") as opened, np.load(opened) as saved:
             return dict(saved)
-    except (BadZipFile, ValueError, EOFError):
+    except BadZipFile, ValueError, EOFError:
         raise InputError(f"{file} is damaged. Delete it, and that round is played again.") from None
 
 
@@ -86,9 +88,6 @@ def fit(blank: Network, choices: Choices, decay: float = _DECAY) -> Network:
 
     The draw was random, so that difference has no part in how good the state was already.
     """
-    from scipy.optimize import minimize  # slow to import, and playing does not need it
-    from threadpoolctl import threadpool_limits
-
     network = blank.scaled_to(choices.inputs)
     prepared = tuple(part.astype(np.float32) for part in network.prepared(choices.inputs))
     # Later rounds are nearer to the final policy, and instances with a wider spread matter more to the mean.

@@ -10,7 +10,7 @@ from lkgym.agents.improvement import improve
 from lkgym.agents.network import Inputs, Network, span
 from lkgym.agents.parameters import read_parameters, write_parameters
 from lkgym.core.agent import Agent, Training
-from lkgym.core.errors import InputError, require_integer
+from lkgym.errors import InputError, require_integer
 
 EPISODES, HIDDEN = 2400, 16
 SHIPPED = Path(__file__).with_name("models")

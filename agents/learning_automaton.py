@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from lkgym.agents.online import OnlineRule, Outcome
-from lkgym.core.errors import require_choice, require_number
+from lkgym.errors import require_choice, require_number
 
 _SCHEMES = {"inaction": 0.0, "epsilon_penalty": 0.1, "penalty": 1.0}  # λ₂ as a share of λ₁
 

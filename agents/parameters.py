@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from lkgym.core.versioned import fields_of
+from lkgym.files.versioned import fields_of
 
 FILE, VERSION = "model.json", 1
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from lkgym.agents.parameters import read_parameters, write_parameters
 from lkgym.core.agent import Agent, Training
-from lkgym.core.errors import InputError, require_integer, require_number
 from lkgym.core.ratios import relative_error
+from lkgym.errors import InputError, require_integer, require_number
 
 LOOKS = 120  # in a budget: the paper looks at the cost every 10 s of 1,200
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from lkgym.agents.online import OnlineRule, Outcome
-from lkgym.core.errors import require_number
+from lkgym.errors import require_number
 
 
 class Roulette(OnlineRule):

@@ -10,7 +10,7 @@ from lkgym.agents.improvement import SHARPNESS, improve
 from lkgym.agents.parameters import read_parameters, write_parameters
 from lkgym.agents.trials import chances
 from lkgym.core.agent import Agent, Training
-from lkgym.core.errors import InputError, require_choice, require_integer, require_number
+from lkgym.errors import InputError, require_choice, require_integer, require_number
 
 
 class Schedule(Agent):

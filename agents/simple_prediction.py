@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from lkgym.agents.prediction import Predictor
-from lkgym.core.errors import require_choice
+from lkgym.errors import require_choice
 
 
 class SimplePrediction(Predictor):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from lkgym.core.agent import Agent
-from lkgym.core.errors import require_choice
+from lkgym.errors import require_choice
 
 
 class Single(Agent):

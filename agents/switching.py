@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from lkgym.core.agent import Agent
-from lkgym.core.errors import require_number
+from lkgym.errors import require_number
 
 _PARTS = 20  # the paper's first round is 60 s of 1,200
 _DOUBLING_ENDS = (1, 2, 4, 8, 16, 20)

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from lkgym.agents.online import OnlineRule, Outcome
-from lkgym.core.errors import require_number
 from lkgym.core.ratios import relative_fall
+from lkgym.errors import require_number
 
 _PRIOR_COUNT, _PRIOR_SHAPE = 0.01, 1.0  # around a prior mean of zero
 

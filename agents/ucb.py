@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from lkgym.agents.online import OnlineRule, Outcome
-from lkgym.core.errors import require_number
 from lkgym.env.observation import GLOBAL_FIELDS
+from lkgym.errors import require_number
 
 _IMPROVEMENT = GLOBAL_FIELDS.index("improvement")
 

@@ -10,7 +10,7 @@ hydra:
   output_subdir: null
   callbacks:
     sweep:
-      _target_: lkgym.application.SweepStart
+      _target_: lkgym.commands.application.SweepStart
   help:
     template: |
       Set any key below as key=value. With -m, a list of values makes a sweep.

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from lkgym.core.errors import InputError
+from lkgym.catalog.problems import get_problem, problem_names
 from lkgym.core.instance import Instance
 from lkgym.core.problem import Problem, lineage
-from lkgym.core.registry import get_problem, problem_names
+from lkgym.errors import InputError
 from lkgym.instances import files
 from lkgym.instances.names import Names, unknown_name
 

@@ -5,11 +5,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from lkgym.core.errors import InputError
+from lkgym.catalog.problems import get_problem, problem_names
 from lkgym.core.instance import Instance
 from lkgym.core.problem import Problem
-from lkgym.core.registry import get_problem, problem_names
-from lkgym.core.textfile import FileError, file_error, file_warning, lines, reading
+from lkgym.errors import InputError
+from lkgym.files.text import FileError, file_error, file_warning, lines, reading
 
 _NOTES = ("readme", "license", "licence", "copying", "notice", "thumbs.db", "desktop.ini")
 _DOCUMENTS = (".md", ".rst", ".html", ".pdf", ".png", ".svg", ".py", ".ipynb", ".log")

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from lkgym.core.errors import require_choice, require_integer
+from lkgym.errors import require_choice, require_integer
 from lkgym.instances.numbering import add_generated_sets
 from lkgym.instances.streams import Stream, TaillardStream
 from lkgym.instances.taillard_seeds import SEEDS, SHAPES

@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import platformdirs
+lazy import pooch
+lazy import requests
 
-from lkgym.core.errors import LkgymError, require_choice
+from lkgym.errors import LkgymError, require_choice
 from lkgym.instances.references import Download, public
 
 LIBRARIES = {"jsplib": "jsp", "qaplib": "qap", "tsplib": "tsp"}  # -> its problem
@@ -50,8 +52,6 @@ def fetch(
     `mirror` is the address of a served data folder, to use in place of the pinned addresses.
     `progress(done, total, file)` is called after each file.
     """
-    import pooch
-
     files = downloads(library)
     root = data_folder() if folder is None else Path(folder).expanduser()
     store = pooch.Pooch(
@@ -91,8 +91,6 @@ def fetch(
 
 
 def _cause(error: Exception, address: str, path: Path) -> str:
-    import requests  # pooch's own dependency, whose errors it passes on
-
     if isinstance(error, requests.HTTPError) and error.response is not None:
         return f"{address} answered {error.response.status_code} {error.response.reason}."
     if isinstance(error, requests.RequestException):

@@ -8,11 +8,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from lkgym.core.errors import InputError
+from lkgym.catalog.problems import get_problem, problem_names
 from lkgym.core.instance import Instance
 from lkgym.core.problem import Problem, lineage
-from lkgym.core.registry import get_problem, problem_names
-from lkgym.core.textfile import file_warning
+from lkgym.errors import InputError
+from lkgym.files.text import file_warning
 from lkgym.instances import files
 from lkgym.instances.library import data_folder
 from lkgym.instances.references import public

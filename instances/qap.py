@@ -6,8 +6,8 @@ from math import isqrt
 
 import numpy as np
 
-from lkgym.core.errors import require_choice, require_integer
 from lkgym.core.instance import Instance
+from lkgym.errors import require_choice, require_integer
 from lkgym.instances.numbering import add_generated_sets
 from lkgym.instances.streams import Stream, TaillardStream
 from lkgym.problems.qap.instance import QAP, check_size

@@ -4,7 +4,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from lkgym.core.hashing import stream_seed
+from lkgym.hashing import stream_seed
 
 
 class Stream:

@@ -5,8 +5,8 @@ from math import isqrt, sqrt
 
 import numpy as np
 
-from lkgym.core.errors import require_choice, require_integer
 from lkgym.core.instance import Instance
+from lkgym.errors import require_choice, require_integer
 from lkgym.instances.numbering import add_generated_sets
 from lkgym.instances.streams import Stream
 from lkgym.problems.tsp.instance import TSP, check_size

@@ -1,11 +1,29 @@
 """lkgym: a Gymnasium environment for low-knowledge control of solver portfolios."""
 
-from importlib import import_module
 from pathlib import Path
-from typing import Any
 
-from lkgym.core.errors import InputError, LkgymError, SolverError
 from lkgym.env.registration import register, register_built_in
+from lkgym.errors import InputError, LkgymError, SolverError
+
+# `import lkgym` waits for neither numba nor pandas.
+lazy from lkgym.agents.sb3.own import SB3Model
+lazy from lkgym.core.agent import Agent
+lazy from lkgym.core.instance import Instance
+lazy from lkgym.core.parameters import Categorical, Integer, Real
+lazy from lkgym.core.plugin import Found
+lazy from lkgym.core.problem import Problem
+lazy from lkgym.design.pipeline import design_portfolio
+lazy from lkgym.env.control import ControlEnv
+lazy from lkgym.experiment.evaluation import EvaluationError, evaluate
+lazy from lkgym.experiment.statistics.summary import summarise
+lazy from lkgym.instances.catalog import load
+lazy from lkgym.problems.jsp.instance import JobShop
+lazy from lkgym.problems.qap.instance import QAP
+lazy from lkgym.problems.tsp.instance import TSP
+lazy from lkgym.solving.check import check_solver
+lazy from lkgym.solving.search import solve
+lazy from lkgym.training.fitting import train_model
+lazy from lkgym.training.models import save_model
 
 __version__ = "0.1.0"
 
@@ -15,40 +33,30 @@ if not (Path(__file__).parent / "agents" / "__init__.py").exists():
 
 register_built_in()
 
-# These load on first use, so that `import lkgym` waits for neither numba nor pandas.
-_MODULES = {
-    "Agent": "core.agent",
-    "Categorical": "core.parameters",
-    "ControlEnv": "env.control",
-    "EvaluationError": "experiment.evaluation",
-    "Found": "core.plugin",
-    "Instance": "core.instance",
-    "Integer": "core.parameters",
-    "JobShop": "problems.jsp.instance",
-    "Problem": "core.problem",
-    "QAP": "problems.qap.instance",
-    "Real": "core.parameters",
-    "SB3Model": "agents.sb3.own",
-    "TSP": "problems.tsp.instance",
-    "check_solver": "experiment.solver_check",
-    "design_portfolio": "design.pipeline",
-    "evaluate": "experiment.evaluation",
-    "load": "instances.catalog",
-    "save_model": "experiment.models",
-    "solve": "experiment.solving",
-    "summarise": "experiment.statistics.summary",
-    "train_model": "experiment.fitting",
-}
-
-__all__ = ["InputError", "LkgymError", "SolverError", "register"]
-__all__ += _MODULES
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(f"module 'lkgym' has no attribute {name!r}")
-    return getattr(import_module(f"lkgym.{_MODULES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return [*globals(), *_MODULES]
+__all__ = [
+    "QAP",
+    "TSP",
+    "Agent",
+    "Categorical",
+    "ControlEnv",
+    "EvaluationError",
+    "Found",
+    "InputError",
+    "Instance",
+    "Integer",
+    "JobShop",
+    "LkgymError",
+    "Problem",
+    "Real",
+    "SB3Model",
+    "SolverError",
+    "check_solver",
+    "design_portfolio",
+    "evaluate",
+    "load",
+    "register",
+    "save_model",
+    "solve",
+    "summarise",
+    "train_model",
+]

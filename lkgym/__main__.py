@@ -6,8 +6,12 @@ from pathlib import Path
 import lkgym
 from lkgym.commands.exits import one_message
 from lkgym.core.clock import CLOCKS
-from lkgym.experiment.solving import DEFAULT_BUDGET
 from lkgym.instances.library import LIBRARIES
+from lkgym.solving.search import DEFAULT_BUDGET
+lazy from lkgym.commands.fetch import fetch_libraries
+lazy from lkgym.commands.listing import list_everything
+lazy from lkgym.commands.report import show_report
+lazy from lkgym.commands.solve import solve
 
 
 def parser() -> argparse.ArgumentParser:
@@ -50,20 +54,12 @@ def main() -> None:
     with one_message():
         # Each command imports only what it needs: the report's libraries take seconds to load.
         if arguments.command == "solve":
-            from lkgym.commands.solve import solve
-
             solve(arguments)
         elif arguments.command == "report":
-            from lkgym.commands.report import show_report
-
             show_report(arguments.folders, arguments.output)
         elif arguments.command == "fetch":
-            from lkgym.commands.fetch import fetch_libraries
-
             fetch_libraries(arguments.libraries, arguments.mirror)
         else:
-            from lkgym.commands.listing import list_everything
-
             list_everything()
 
 

@@ -6,9 +6,9 @@ from typing import Any
 import yaml
 from omegaconf import OmegaConf
 
-from lkgym.application import Job, launch
+from lkgym.commands.application import Job, launch
 from lkgym.commands.comparison import compare, conduct, report
-from lkgym.core.errors import InputError, require_choice
+from lkgym.errors import InputError, require_choice
 from lkgym.experiment.keys import DEFAULTS
 
 

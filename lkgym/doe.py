@@ -2,16 +2,15 @@
 
 from dataclasses import asdict
 
-from lkgym.application import Job, launch
+from lkgym.commands.application import Job, launch
 from lkgym.design.options import Options
 from lkgym.experiment.evaluation import Experiment
+lazy from lkgym.design.pipeline import run_design
 
 DEFAULTS = {"problem": Experiment.problem, **asdict(Options())}
 
 
 def design(job: Job) -> None:
-    from lkgym.design.pipeline import run_design  # --help need not wait for statsmodels
-
     options = job.config | {"workers": job.workers}
     found = run_design(options.pop("problem"), Options(**options), job.destination, show=True)
     print(f"Portfolio: {found.path}\nReport: {found.report}")

@@ -1,9 +1,9 @@
 """`python -m lkgym.train agent=rl_double`: fit the agent if it learns, evaluate it, write a run folder."""
 
-from lkgym.agents.catalog import built_in_agents
-from lkgym.application import Job, launch
+from lkgym.commands.application import Job, launch
 from lkgym.commands.comparison import compare, report
 from lkgym.experiment.keys import DEFAULTS
+from lkgym.play.spec import built_in_agents
 
 
 def train(job: Job) -> None:

@@ -25,11 +25,11 @@ import tune_slices
 from benchmark_peers import SUITES, markdown
 from scipy import stats
 
-from lkgym.agents.saved import find_model
 from lkgym.core.ratios import relative_error
 from lkgym.env.settings import Settings
 from lkgym.experiment.statistics.resampling import bootstrap_interval, flips_for, holm, paired_t_test
 from lkgym.instances.references import reference
+from lkgym.play.saved import find_model
 
 PARTS = "test", "long", "public", "ppo"
 PUBLIC = {"jsp": "jsp-seven jsp-other", "qap": "qap-eight qap-other", "tsp": "tsp-eight tsp-other"}

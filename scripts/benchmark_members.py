@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import lkgym
-from lkgym.core.portfolio_file import load_portfolio
+from lkgym.catalog.portfolios import load_portfolio
+from lkgym.catalog.problems import get_problem
 from lkgym.core.ratios import relative_error
-from lkgym.core.registry import get_problem
 from lkgym.experiment.statistics.resampling import flips_for, paired_t_test
 from lkgym.instances import jsp, qap, tsp
 

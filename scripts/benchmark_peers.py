@@ -28,18 +28,18 @@ import peers
 from joblib import Parallel, delayed
 
 import lkgym
+from lkgym.catalog.problems import get_problem
 from lkgym.commands.exits import one_message
-from lkgym.core.errors import InputError, require_choice, require_integer, require_number
-from lkgym.core.hashing import digest
 from lkgym.core.instance import Instance
 from lkgym.core.problem import Problem
 from lkgym.core.ratios import relative_error
-from lkgym.core.registry import get_problem
 from lkgym.env.settings import Settings
-from lkgym.experiment.runner import available_cores
-from lkgym.experiment.store import writing
+from lkgym.errors import InputError, require_choice, require_integer, require_number
+from lkgym.files.writing import writing
+from lkgym.hashing import digest
 from lkgym.instances.catalog import resolve
 from lkgym.instances.references import reference
+from lkgym.play.runner import available_cores
 
 SUITES = {  # for measuring only: none of these is in a training or tuning set
     "jsp-seven": "ta01 ta11 ta21 ta22 ta31 ta41 ta51",

@@ -20,8 +20,8 @@ from pathlib import Path
 import numpy as np
 
 import lkgym
-from lkgym.core.hashing import digest
 from lkgym.experiment import store
+from lkgym.hashing import digest
 
 MOST_SECONDS, MOST_BYTES = 60, 2e9
 POLICIES = ["singles", "rl_double", "simple_random", "learning_automata"]

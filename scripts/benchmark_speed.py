@@ -22,17 +22,17 @@ import gymnasium as gym
 import numpy as np
 
 import lkgym
+from lkgym.catalog.portfolios import load_portfolio
+from lkgym.catalog.problems import get_problem
 from lkgym.core.clock import TICKS
 from lkgym.core.episode import Episode
 from lkgym.core.portfolio import Portfolio, Recipe
-from lkgym.core.portfolio_file import load_portfolio
-from lkgym.core.registry import get_problem
 from lkgym.core.solver import Context, KernelSolver
 from lkgym.env.registration import BUILT_IN
 from lkgym.env.settings import Settings
 from lkgym.experiment.evaluation import Destination, Experiment, run_experiment
-from lkgym.experiment.playing import Task, make_env, make_player, play
-from lkgym.experiment.runner import Runner
+from lkgym.play.playing import Task, make_env, make_player, play
+from lkgym.play.runner import Runner
 
 
 def seconds(call: Callable[[], Any], repeats: int = 1) -> float:

@@ -18,16 +18,16 @@ import numpy as np
 from filelock import FileLock
 from scipy.optimize import nnls
 
+from lkgym.catalog.portfolios import load_portfolio, portfolio_names
+from lkgym.catalog.problems import get_problem
 from lkgym.core.clock import TICKS, cpu_ticks
 from lkgym.core.episode import Episode
-from lkgym.core.ledger import new_ledger
 from lkgym.core.portfolio import Portfolio, Recipe, named_solver
-from lkgym.core.portfolio_file import load_portfolio, portfolio_names
 from lkgym.core.problem import KernelProblem
-from lkgym.core.registry import get_problem
-from lkgym.core.rng import Rng
 from lkgym.core.solver import UNCALIBRATED, Context
 from lkgym.instances.catalog import resolve
+from lkgym.kernels.ledger import new_ledger
+from lkgym.kernels.rng import Rng
 
 Sample = tuple[np.ndarray, int, float]  # counts, CPU ticks, weight in the fit
 

@@ -9,11 +9,11 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from lkgym.catalog.portfolios import load_portfolio, portfolio_names
+from lkgym.catalog.problems import get_problem
 from lkgym.core.episode import Episode
-from lkgym.core.hashing import digest
-from lkgym.core.portfolio_file import load_portfolio, portfolio_names
-from lkgym.core.registry import get_problem
 from lkgym.env.registration import BUILT_IN
+from lkgym.hashing import digest
 from lkgym.instances.catalog import resolve
 
 FILE = Path(__file__).parent.parent / "tests" / "golden.json"

@@ -20,12 +20,12 @@ from typing import Any
 import numpy as np
 
 import lkgym
-from lkgym.agents.catalog import make_agent
-from lkgym.core.errors import InputError
-from lkgym.core.hashing import digest
 from lkgym.core.problem import Problem
 from lkgym.env.settings import Settings
-from lkgym.experiment.playing import make_player
+from lkgym.errors import InputError
+from lkgym.hashing import digest
+from lkgym.play.playing import make_player
+from lkgym.play.spec import make_agent
 from lkgym.problems.tsp.checker import edge_lengths
 
 FAST_TSP_CITIES = 20_000  # beyond this its matrix takes gigabytes

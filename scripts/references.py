@@ -14,8 +14,8 @@ from typing import Any
 from joblib import Parallel, delayed
 
 import lkgym
-from lkgym.core.registry import get_problem
-from lkgym.experiment.store import replace_file
+from lkgym.catalog.problems import get_problem
+from lkgym.files.writing import replace_file
 from lkgym.instances.catalog import resolve
 from lkgym.instances.references import TABLES, public
 

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from lkgym.agents.learned import SHIPPED
-from lkgym.experiment.fitting import train_model
 from lkgym.instances import jsp, qap, tsp
+from lkgym.training.fitting import train_model
 
 SHOPS = (15, 15), (20, 10), (20, 15), (15, 20), (30, 15), (30, 20), (50, 15), (40, 30)
 OTHERS: dict[str, tuple[Any, list[tuple[Any, ...]]]] = {

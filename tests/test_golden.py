@@ -37,5 +37,5 @@ def test_they_hold_on_a_generic_cpu_with_bounds_checking(problem):
 
 
 def test_bounds_checking_does_catch_a_kernel_out_of_bounds():
-    code = "from tests.core.test_structs import *; walk(Walk(visits=np.zeros((1, 1)), rng=Rng()), 9)"
+    code = "from tests.kernels.test_structs import *; walk(Walk(visits=np.zeros((1, 1)), rng=Rng()), 9)"
     assert "IndexError" in python("-c", code).stderr

@@ -12,7 +12,7 @@ from stable_baselines3.common.utils import ConstantSchedule
 from lkgym.agents.sb3.network import ACTIVATIONS, Network
 from lkgym.agents.sb3.rounds import Rounds
 from lkgym.agents.sb3.scaling import input_map
-from lkgym.core.errors import InputError, unknown
+from lkgym.errors import InputError, unknown
 
 _REPLAYED_ROUNDS = 20  # a reward compares rivals of one time, so old ones mislead
 _BUFFER = ("observations", "next_observations", "actions", "rewards", "dones")

@@ -9,7 +9,8 @@ from lkgym.agents.parameters import read_parameters, write_parameters
 from lkgym.agents.sb3.network import Network, NetworkAgent
 from lkgym.agents.sb3.plan import ALGORITHMS, Plan
 from lkgym.core.agent import Training
-from lkgym.core.errors import InputError, unknown
+from lkgym.errors import InputError, unknown
+lazy from lkgym.agents.sb3.training import train
 
 FILE = "network.json"
 
@@ -44,8 +45,6 @@ class SB3Learner(NetworkAgent):
 
     def fit(self, training: Training) -> None:
         self.check_ready()
-        from lkgym.agents.sb3.training import train  # torch takes seconds to import
-
         self.network = train(self.plan, training)
 
     def save(self, folder: Path) -> None:

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from lkgym.core.agent import Agent
-from lkgym.core.errors import InputError, require_choice, require_integer
 from lkgym.env.observation import observation_names
+from lkgym.errors import InputError, require_choice, require_integer
 
 ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "Tanh": np.tanh,
@@ -25,7 +25,7 @@ class Network:
     decisions: int  # in an episode, evenly spaced; in between, the action is repeated
     limits: np.ndarray  # [low or high, field], to which the observation is clipped
 
-    def __deepcopy__(self, memo: Any) -> "Network":
+    def __deepcopy__(self, memo: Any) -> Network:
         return self
 
     def outputs(self, observation: np.ndarray) -> np.ndarray:
@@ -48,7 +48,7 @@ class Network:
         return vars(self) | {"layers": layers, "limits": self.limits.tolist()}
 
     @classmethod
-    def from_json(cls, document: Mapping[str, Any]) -> "Network":
+    def from_json(cls, document: Mapping[str, Any]) -> Network:
         layers = [(np.array(weights, float), np.array(bias, float)) for weights, bias in document["layers"]]
         width = layers[0][0].shape[-1:] if layers else ()
         for weights, biases in layers:

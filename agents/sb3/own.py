@@ -8,12 +8,12 @@ import numpy as np
 import torch
 from gymnasium import ActionWrapper, ObservationWrapper
 
-from lkgym.agents.saved import make_card
 from lkgym.core.agent import Agent
-from lkgym.core.errors import InputError
-from lkgym.core.fingerprint import fingerprint
 from lkgym.env.actions import ACTIONS
 from lkgym.env.observation import observation_names
+from lkgym.errors import InputError
+from lkgym.play.saved import make_card
+from lkgym.usercode.identity import fingerprint
 
 _FORMS = {"Discrete": "select", "MultiDiscrete": "ladder", "Box": "weights"}
 
@@ -51,7 +51,7 @@ class SB3Model(Agent):
         self.model_card = make_card(label, self, {}, problem, settings, list(instances.values()), {})
         self.usual_slices, self.usual_sharing = settings.slices, settings.sharing
 
-    def __deepcopy__(self, memo: Any) -> "SB3Model":
+    def __deepcopy__(self, memo: Any) -> SB3Model:
         return copy.copy(self)  # playing changes no weight
 
     def reset(self, members: Sequence[str], budget: float, rng: np.random.Generator) -> None:

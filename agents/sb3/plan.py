@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from math import ceil
 from typing import Any
 
-from lkgym.core.errors import InputError, require_choice, require_integer, require_number
+from lkgym.errors import InputError, require_choice, require_integer, require_number
 
 ALGORITHMS = {"ppo": "select", "a2c": "select", "dqn": "select", "sac": "weights"}  # with their action forms
 

@@ -19,8 +19,8 @@ from lkgym.agents.sb3.plan import Plan
 from lkgym.agents.sb3.rounds import Rounds
 from lkgym.agents.sb3.scaling import usual_limits
 from lkgym.core.agent import EnvPool, Training
-from lkgym.core.errors import InputError, LkgymError
-from lkgym.core.hashing import stream_seed
+from lkgym.errors import InputError, LkgymError
+from lkgym.hashing import stream_seed
 
 CHECKPOINT_VERSION = 1
 
@@ -131,7 +131,7 @@ def _read(file: Path) -> dict[str, Any]:
         state = torch.load(file, weights_only=True)  # which builds tensors and plain values, and nothing else
         if state["version"] == CHECKPOINT_VERSION:
             return state
-    except (pickle.UnpicklingError, RuntimeError, EOFError, KeyError, TypeError, OSError):
+    except pickle.UnpicklingError, RuntimeError, EOFError, KeyError, TypeError, OSError:
         pass
     raise InputError(f"{file} is not a checkpoint that this lkgym reads. Delete it to train afresh.")
 

@@ -12,9 +12,9 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.errors import HydraException
 
-from lkgym.agents.catalog import agent_config, built_in_agents
-from lkgym.core.errors import InputError, unknown
-from lkgym.core.versioned import stored
+from lkgym.errors import InputError, unknown
+from lkgym.files.versioned import stored
+from lkgym.play.spec import agent_config, built_in_agents
 
 COMMAND, COMMAND_VERSION = "command.json", 1
 FOLDER_KEYS = ("output", "resume")

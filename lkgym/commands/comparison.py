@@ -4,10 +4,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from lkgym.application import Job
+from lkgym.commands.application import Job
 from lkgym.experiment.evaluation import Destination, EvaluationError, run_experiment, write_run_report
 from lkgym.experiment.keys import experiment_of
 from lkgym.studies.job import run_study
+lazy from lkgym.commands.report import show_report
+lazy from lkgym.studies.report import write_study_report
 
 
 def compare(agents: Any, job: Job) -> None:
@@ -23,15 +25,11 @@ def compare(agents: Any, job: Job) -> None:
 
 def conduct(job: Job) -> None:
     """Run the study that the job's config names."""
-    from lkgym.studies.report import write_study_report  # slow to import
-
     run_study(job.config | {"workers": job.workers}, job.destination, show=True)
     _finish(job, lambda destination: write_study_report([destination.folder]))
 
 
 def report(folder: Path) -> None:
-    from lkgym.commands.report import show_report  # slow to import, and bad input should not wait for it
-
     show_report([folder])
 
 

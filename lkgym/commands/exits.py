@@ -10,7 +10,7 @@ from typing import Any
 
 from numba.core import event
 
-from lkgym.core.errors import LkgymError
+from lkgym.errors import LkgymError
 
 INTERRUPTED = 130
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from lkgym.experiment.display import counting
 from lkgym.instances.library import downloads, fetch
+from lkgym.play.display import counting
 
 
 def fetch_libraries(libraries: Sequence[str], mirror: str | None) -> None:

@@ -3,12 +3,12 @@
 import textwrap
 from importlib import resources
 
-from lkgym.agents.catalog import built_in_agents
-from lkgym.core.portfolio_file import load_portfolio, portfolio_names
-from lkgym.core.registry import get_problem
+from lkgym.catalog.portfolios import load_portfolio, portfolio_names
+from lkgym.catalog.problems import get_problem
 from lkgym.env.registration import BUILT_IN
 from lkgym.instances.catalog import set_names
 from lkgym.instances.library import LIBRARIES, data_folder
+from lkgym.play.spec import built_in_agents
 
 
 def list_everything() -> None:

@@ -4,12 +4,13 @@ from pathlib import Path
 
 from rich.console import Console
 
-from lkgym.core.errors import InputError
 from lkgym.design.folder import PLAN
+from lkgym.errors import InputError
 from lkgym.experiment.report.build import write_report
 from lkgym.experiment.store import find_runs
 from lkgym.studies.job import STUDY
 from lkgym.studies.report import write_study_report
+lazy from lkgym.design.report import rewrite_report
 
 
 def show_report(folders: list[Path], output: Path | None = None) -> None:
@@ -20,8 +21,6 @@ def show_report(folders: list[Path], output: Path | None = None) -> None:
     if output and len(designs) + bool(others) > 1:
         raise InputError("Each design has a page of its own, so --output takes one design and nothing else.")
     for design in designs:
-        from lkgym.design.report import rewrite_report  # slow to import
-
         console.print(f"Report: {rewrite_report(design, output)}", soft_wrap=True)
     if others:
         written = write_study_report(others, output) or write_report(others, output)

@@ -9,14 +9,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from lkgym.core.errors import InputError, LkgymError, require_choice
 from lkgym.core.instance import Instance
+from lkgym.env.picture import picture_bytes
 from lkgym.env.settings import Settings
-from lkgym.experiment.display import console, handling
-from lkgym.experiment.picture import picture_bytes
-from lkgym.experiment.solving import Result, Search
-from lkgym.experiment.store import replace_file, writing
+from lkgym.errors import InputError, LkgymError, require_choice
+from lkgym.files.writing import replace_file, writing
 from lkgym.instances.catalog import load
+from lkgym.play.display import console, handling
+from lkgym.solving.search import Result, Search
 
 
 def solve(arguments: argparse.Namespace) -> None:

@@ -4,14 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
+lazy import gymnasium
 
-if TYPE_CHECKING:
-    import gymnasium
-
-    from lkgym.core.record import Record, Rollout
+lazy from lkgym.core.record import Record, Rollout
 
 
 class Agent(ABC):
@@ -71,16 +69,16 @@ class Training(Protocol):
     def log(self, episodes: int, value: float, measure: str = "score", series: str = "training") -> None:
         """A point of the learning curve. The report has a panel for each measure, and a line a series."""
 
-    def make_env(self, **settings: Any) -> "gymnasium.Env[Any, Any]":
+    def make_env(self, **settings: Any) -> gymnasium.Env[Any, Any]:
         """An environment that draws from the training instances."""
 
     def env_pool(self, count: int, **settings: Any) -> AbstractContextManager[EnvPool]:
         """That many such environments, on all the cores."""
 
-    def run(self, agents: Mapping[str, Any], seeds: int = 1) -> "list[Record]":
+    def run(self, agents: Mapping[str, Any], seeds: int = 1) -> list[Record]:
         """Episodes of these agents on every training instance, run in parallel."""
 
-    def play(self, episodes: Sequence[tuple[Agent, int, int]]) -> "list[Rollout]":
+    def play(self, episodes: Sequence[tuple[Agent, int, int]]) -> list[Rollout]:
         """These episodes, each an agent, an instance's index and a seed, run in parallel.
 
         Agents of one class must ask for the same action form, slices and sharing.

@@ -10,13 +10,13 @@ import numpy as np
 
 from lkgym.core.clock import TICKS, timer
 from lkgym.core.cost import Cost, same_cost
-from lkgym.core.errors import SolverError
-from lkgym.core.hashing import stream_seed
 from lkgym.core.instance import Instance
 from lkgym.core.plugin import PluginMember
 from lkgym.core.portfolio import Portfolio
 from lkgym.core.problem import Problem
 from lkgym.core.solver import Context, Member, Progress
+from lkgym.errors import SolverError
+from lkgym.hashing import stream_seed
 
 MAX_SLICES = 10_000  # so no slice is shorter than this part of the budget
 TRACE_BINS = 240  # the trace keeps the last new best of each; prediction looks at every second edge
@@ -188,7 +188,7 @@ class Episode:
         grace = max(self.budget // 20, TICKS // 100) if self.drops_late_finds else math.inf
         try:
             return member.run(ticks, self.budget - self.elapsed + grace, lambda: self.stopped)
-        except (SolverError, KeyboardInterrupt):
+        except SolverError, KeyboardInterrupt:
             self.elapsed += ticks  # so that an episode ends even if its member always fails
             self.current_cost = member.current_cost
             if member.best_cost < self.best_cost:  # what it yielded before has been checked

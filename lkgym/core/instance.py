@@ -6,8 +6,8 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from lkgym.core.errors import InputError
-from lkgym.core.hashing import digest
+from lkgym.errors import InputError
+from lkgym.hashing import digest
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from lkgym.core.errors import InputError, require_integer, require_number, unknown
+from lkgym.errors import InputError, require_integer, require_number, unknown
 
 
 @dataclass(frozen=True)

@@ -26,10 +26,10 @@ import numpy as np
 
 from lkgym.core.clock import TICKS, timer, wall_ticks
 from lkgym.core.cost import Cost, same_cost
-from lkgym.core.errors import InputError, LkgymError, SolverError, require_number
-from lkgym.core.faults import described
 from lkgym.core.problem import Problem
 from lkgym.core.solver import Progress
+from lkgym.errors import InputError, LkgymError, SolverError, require_number
+from lkgym.usercode.faults import described
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def check_signature(solver: Any, parameters: Mapping[str, Any]) -> None:
     needed = ["instance", "rng"] if is_class else ["instance", "solution", "seconds", "rng"]
     try:
         signature = inspect.signature(solver)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"{name} is not a solver: expected a Python function or class.") from None
     if is_class and not all(callable(getattr(solver, method, None)) for method in ("offer", "run")):
         raise InputError(f"{name} is not a solver: a class needs offer(solution, value) and run(seconds).")
@@ -112,7 +112,7 @@ class PluginMember:
         charged = used() if self._proved or stopped() else max(used(), ticks)
         return charged, self.best_cost, self.current_cost, self._proved, records
 
-    def _reports(self, seconds: float) -> Generator[Found, None, None]:
+    def _reports(self, seconds: float) -> Generator[Found]:
         try:
             result = self._call(seconds)
             for item in result if isinstance(result, Iterator) else [result]:

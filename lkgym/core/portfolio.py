@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from lkgym.core.errors import InputError, require_choice, unknown
-from lkgym.core.fingerprint import fingerprint
-from lkgym.core.hashing import digest
 from lkgym.core.parameters import Parameter, Space, complete
 from lkgym.core.plugin import PluginMember, check_signature
 from lkgym.core.problem import Problem
 from lkgym.core.solver import Context, KernelSolver, Member
+from lkgym.errors import InputError, require_choice, unknown
+from lkgym.hashing import digest
+from lkgym.usercode.identity import fingerprint
 
 SHARING = ("best", "current", "none")
 
@@ -83,7 +83,7 @@ class Portfolio:
         solvers = [m.solver.name if m.is_kernel else fingerprint(m.solver) for m in self.members]
         return digest(self.names, solvers, [fingerprint(sorted(m.parameters.items())) for m in self.members])
 
-    def __deepcopy__(self, memo: Any) -> "Portfolio":
+    def __deepcopy__(self, memo: Any) -> Portfolio:
         return self
 
 

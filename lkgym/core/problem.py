@@ -8,19 +8,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from lkgym.core.cost import Cost
-from lkgym.core.errors import InputError
 from lkgym.core.instance import Instance
-from lkgym.core.ledger import Ledger
-from lkgym.core.rng import Rng
 from lkgym.core.solver import Weights, weighted_ledger
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from lkgym.errors import InputError
+from lkgym.kernels.ledger import Ledger
+from lkgym.kernels.rng import Rng
 
 
 @dataclass(frozen=True)
@@ -71,7 +69,7 @@ class Problem(ABC):
         """The text of a solution file."""
         return json.dumps(solution.tolist()) + "\n"
 
-    def draw(self, axes: "Axes", instance: Any, solution: np.ndarray) -> None:
+    def draw(self, axes: Axes, instance: Any, solution: np.ndarray) -> None:
         """A picture of a solution."""
         axes.imshow(np.atleast_2d(solution).reshape(-1, solution.shape[-1]), aspect="auto", cmap="Blues")
         axes.set_yticks([])
@@ -101,7 +99,7 @@ class Problem(ABC):
     def weights(self) -> Weights:
         return {}
 
-    def __deepcopy__(self, memo: Any) -> "Problem":
+    def __deepcopy__(self, memo: Any) -> Problem:
         return self
 
 

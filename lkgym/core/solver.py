@@ -8,9 +8,9 @@ from typing import Any, ClassVar, Protocol
 import numpy as np
 
 from lkgym.core.cost import Cost
-from lkgym.core.ledger import NO_COST, Ledger, new_ledger
 from lkgym.core.parameters import Space
-from lkgym.core.rng import Rng
+from lkgym.kernels.ledger import NO_COST, Ledger, new_ledger
+from lkgym.kernels.rng import Rng
 
 Weights = Mapping[str, Mapping[str, int]]  # solver -> counter -> ticks a count
 
@@ -37,7 +37,7 @@ class Context:
     budget: float
     weights: Weights
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "Context":
+    def __deepcopy__(self, memo: dict[int, Any]) -> Context:
         memo[id(self.tables)] = self.tables  # so snapshots share the tables, also through their members
         return self
 

@@ -6,11 +6,11 @@ import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.metrics import silhouette_score
 
-from lkgym.core.errors import InputError
 from lkgym.core.parameters import Space
 from lkgym.design.lab import rank
 from lkgym.design.sampling import Sample, Surface
 from lkgym.design.space import Configuration, grid, grid_size, latin_hypercube
+from lkgym.errors import InputError
 
 MAX_MEMBERS = 1024
 BANDS = 10  # of the contour plot, each a tenth of the ranges' volume

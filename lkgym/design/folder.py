@@ -8,15 +8,16 @@ from typing import Any
 
 import yaml
 
-from lkgym.core.errors import InputError
-from lkgym.core.portfolio_file import FORMAT_VERSION as PORTFOLIO_VERSION
-from lkgym.core.textfile import reading
-from lkgym.core.versioned import stored
+from lkgym.catalog.portfolios import FORMAT_VERSION as PORTFOLIO_VERSION
 from lkgym.design.space import Configuration
+from lkgym.errors import InputError
 from lkgym.experiment.evaluation import Destination
 from lkgym.experiment.report.folders import DESIGN, already_begun, require_free
 from lkgym.experiment.run_folder import claimed
-from lkgym.experiment.store import replace_file, versions, writing
+from lkgym.experiment.store import versions
+from lkgym.files.text import reading
+from lkgym.files.versioned import stored
+from lkgym.files.writing import replace_file, writing
 
 FORMAT_VERSION = 1
 PLAN, TRIALS, PORTFOLIO, PORTFOLIOS = DESIGN, "trials", "portfolio.yaml", "portfolios"

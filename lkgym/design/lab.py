@@ -13,7 +13,7 @@ from scipy.stats import rankdata
 
 from lkgym.core.ratios import relative_error
 from lkgym.design.space import Configuration
-from lkgym.experiment.display import console, counting
+from lkgym.play.display import console, counting
 
 Trial = tuple[Configuration, int]
 Measure = Callable[

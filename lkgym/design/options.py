@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from lkgym.core.errors import InputError, require_choice, require_integer, require_number
 from lkgym.core.parameters import Space
 from lkgym.core.portfolio import SHARING
 from lkgym.design.lab import RESPONSES
 from lkgym.design.space import grid_size, varying
 from lkgym.env.control import MAX_SEED
 from lkgym.env.settings import Settings
+from lkgym.errors import InputError, require_choice, require_integer, require_number
 
 BUILDERS = ("constant", "contour", "cluster")
 TUNERS = ("paramils", "rcs", "paramils_portfolio")
@@ -44,12 +44,12 @@ class Options:
     seed: Any = 0
     workers: Any = None  # all cores
 
-    def changed(self, changes: Mapping[str, Any]) -> "Options":
+    def changed(self, changes: Mapping[str, Any]) -> Options:
         for name in changes:
             require_choice("option", name, vars(self))
         return replace(self, **changes)
 
-    def resolved(self, space: Space) -> "Options":
+    def resolved(self, space: Space) -> Options:
         """These options, checked, with the number of trials settled."""
         require_choice("method", self.method, BUILDERS + TUNERS)
         if not isinstance(self.comparators, list | tuple):

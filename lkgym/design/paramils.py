@@ -41,7 +41,7 @@ def param_ils(
             for search, answer in answers.items():
                 try:
                     questions[search] = search.send(answer)
-                except (StopIteration, _OutOfTrialsError):
+                except StopIteration, _OutOfTrialsError:
                     continue
             lab.run([trial for question in questions.values() for trial in question])
             answers = {search: lab.run(question) for search, question in questions.items()}

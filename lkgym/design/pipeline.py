@@ -6,11 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lkgym.core.errors import InputError
-from lkgym.core.hashing import digest
+from lkgym.catalog.problems import get_problem
 from lkgym.core.instance import Instance
 from lkgym.core.problem import Problem
-from lkgym.core.registry import get_problem
 from lkgym.design import folder as files
 from lkgym.design.lab import Lab
 from lkgym.design.options import Options
@@ -20,12 +18,14 @@ from lkgym.design.space import defaults, describe_range
 from lkgym.design.study import Study, conduct, plan, searched, trials_behind
 from lkgym.design.target import Target, find_target, training_instances
 from lkgym.design.trials import REAL_TIME, Episodes, trial_player
-from lkgym.experiment.display import compile_members, shown
+from lkgym.errors import InputError
 from lkgym.experiment.evaluation import Destination, Experiment
-from lkgym.experiment.playing import Player, revision
 from lkgym.experiment.report.folders import PAGE
-from lkgym.experiment.runner import Runner
-from lkgym.experiment.store import replace_file
+from lkgym.files.writing import replace_file
+from lkgym.hashing import digest
+from lkgym.play.display import compile_members, shown
+from lkgym.play.playing import Player, revision
+from lkgym.play.runner import Runner
 
 # The options that choose DOE's trials. The others may change when a design is resumed.
 _PLANNED = ("budget", "growth", "clock", "replicates", "significance", "response", "width", "seed", "trials")

@@ -5,9 +5,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
-from lkgym.core.errors import InputError
 from lkgym.core.parameters import Categorical, Integer, Real, Space
-from lkgym.core.textfile import reading
 from lkgym.design.folder import PLAN, TRIALS, read_plan
 from lkgym.design.lab import Lab, Trial
 from lkgym.design.options import Options
@@ -15,7 +13,9 @@ from lkgym.design.space import describe
 from lkgym.design.study import Study, conduct
 from lkgym.design.target import Target
 from lkgym.design.trials import REAL_TIME, block_seed
+from lkgym.errors import InputError
 from lkgym.experiment.store import read_episodes
+from lkgym.files.text import reading
 
 _KINDS: dict[str, Any] = {"integer": Integer, "real": Real, "categorical": Categorical}
 _UNSCRIPTED = ("solver", "parameters", "instances", "workers")
@@ -49,7 +49,7 @@ def replay(folder: Path) -> Replay:
             space: Space = {name: _KINDS[one.pop("kind")](**one) for name, one in script["space"].items()}
             options = Options().changed(script["options"]).resolved(space)
             facts = plan["problem"], plan["solver revision"], plan["solver"][0], script["instances"]
-        except (KeyError, TypeError, AttributeError, IndexError):
+        except KeyError, TypeError, AttributeError, IndexError:
             raise InputError("It does not say all that a report needs. Resuming writes it anew.") from None
 
     costs, repeatable = {}, True

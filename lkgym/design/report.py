@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-from lkgym.core.errors import InputError
-from lkgym.core.textfile import reading
 from lkgym.design.folder import PORTFOLIOS
 from lkgym.design.lab import UNITS
 from lkgym.design.options import Options
@@ -12,11 +10,14 @@ from lkgym.design.regression import CONSTANT
 from lkgym.design.replay import replay, unfinished
 from lkgym.design.space import describe, describe_range, ordered
 from lkgym.design.study import Study
+from lkgym.errors import InputError
 from lkgym.experiment.report.cells import BLANK, p_text
 from lkgym.experiment.report.destination import is_our_page
 from lkgym.experiment.report.folders import PAGE
 from lkgym.experiment.report.page import figure_style, render, to_svg
-from lkgym.experiment.store import replace_file, writing
+from lkgym.files.text import reading
+from lkgym.files.writing import replace_file, writing
+lazy from lkgym.design import figures
 
 GENERATOR = "lkgym design"  # in the head of the page
 
@@ -71,8 +72,6 @@ def axes_of(study: Study) -> list[str]:
 
 def draw(study: Study, unit: str) -> dict[str, Any]:
     """The figures that this study has data for, by name."""
-    from lkgym.design import figures
-
     names, drawn = axes_of(study), {}
     if study.exploration and study.exploration.rounds:
         drawn["descent"] = figures.descent_figure(study.space, study.exploration, names, unit)

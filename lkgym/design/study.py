@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from lkgym.core.hashing import stream_seed
 from lkgym.core.parameters import Space
 from lkgym.design.builders import Clusters, Contour, clustering, constant_step, contour_sampling
 from lkgym.design.exploration import Exploration, explore
@@ -15,6 +14,7 @@ from lkgym.design.rcs import convex_search
 from lkgym.design.sampling import Sample, draw_sample
 from lkgym.design.screening import Screening, screen
 from lkgym.design.space import Configuration, defaults, describe_range, distinct, grid_size, ordered, varying
+from lkgym.hashing import stream_seed
 
 
 @dataclass

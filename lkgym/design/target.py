@@ -9,17 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from lkgym.core.errors import InputError, unknown
-from lkgym.core.imports import locate
+from lkgym.catalog.portfolios import load_portfolio, portfolio_names
 from lkgym.core.instance import Instance
 from lkgym.core.parameters import Categorical, Parameter, Real, Space
 from lkgym.core.portfolio import Recipe, named_solver
-from lkgym.core.portfolio_file import load_portfolio, portfolio_names
 from lkgym.core.problem import Problem
 from lkgym.design.regression import CONSTANT
 from lkgym.design.space import between, only, varying
+from lkgym.errors import InputError, unknown
 from lkgym.instances.catalog import resolve
 from lkgym.instances.names import Names
+from lkgym.usercode.imports import locate
 
 _RESERVED = ("solver", "_target_", CONSTANT)  # keys of a portfolio's member, and a row of the effects table
 

@@ -7,8 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from lkgym.agents.single import Single
-from lkgym.core.errors import SolverError
-from lkgym.core.hashing import stream_seed
 from lkgym.core.instance import Instance
 from lkgym.core.portfolio import Portfolio, Recipe
 from lkgym.core.problem import Problem
@@ -18,9 +16,11 @@ from lkgym.design.options import Options
 from lkgym.design.space import Configuration, describe
 from lkgym.design.target import Target
 from lkgym.env.settings import Settings
+from lkgym.errors import SolverError
 from lkgym.experiment import store
-from lkgym.experiment.playing import Player, Task, make_player
-from lkgym.experiment.runner import Runner
+from lkgym.hashing import stream_seed
+from lkgym.play.playing import Player, Task, make_player
+from lkgym.play.runner import Runner
 
 REAL_TIME = "The trials were charged real time, so the same seed may give another portfolio."
 

@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium import spaces
 
 from lkgym.core.episode import Episode
-from lkgym.core.errors import InputError
+from lkgym.errors import InputError
 
 RUNGS = 8  # the ladder runs from 1/256 of the budget to 1/2
 

@@ -9,16 +9,17 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
+from lkgym.catalog.problems import get_problem
 from lkgym.core.clock import TICKS
 from lkgym.core.episode import Episode
-from lkgym.core.errors import InputError, require_choice, require_integer, unknown
 from lkgym.core.instance import Instance
-from lkgym.core.registry import get_problem
 from lkgym.env.actions import ACTIONS
 from lkgym.env.observation import Observer, observation_names
 from lkgym.env.rewards import REWARDS, Reward
 from lkgym.env.settings import given_settings
+from lkgym.errors import InputError, require_choice, require_integer, unknown
 from lkgym.instances.catalog import resolve
+lazy from lkgym.env import rendering
 
 MAX_SEED = 2**63 - 1
 
@@ -83,7 +84,7 @@ class ControlEnv(gymnasium.Env[np.ndarray, Any]):
             raise ResetNeeded("No episode is under way. Call reset().")
         try:
             plan = self._form.decode(action, episode, self._steps + 1)
-        except (TypeError, ValueError, KeyError):
+        except TypeError, ValueError, KeyError:
             raise self._form.refusal(action) from None
         self._steps += 1
         for member, deadline in plan:
@@ -106,8 +107,6 @@ class ControlEnv(gymnasium.Env[np.ndarray, Any]):
         )
 
     def render(self) -> Any:
-        from lkgym.env import rendering  # matplotlib is slow to import
-
         if self.render_mode is None:
             return None
         return (

@@ -4,7 +4,7 @@ from typing import Any
 
 import gymnasium
 
-from lkgym.core.registry import add_problem, get_problem
+from lkgym.catalog.problems import add_problem, get_problem
 
 BUILT_IN = {
     "jsp": ("lkgym/JobShop-v0", "lkgym.problems.jsp.problem:JobShopProblem"),

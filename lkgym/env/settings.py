@@ -5,14 +5,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
+from lkgym.catalog.portfolios import load_portfolio
 from lkgym.core.clock import CLOCKS
 from lkgym.core.episode import MAX_SLICES
-from lkgym.core.errors import require_choice, require_integer, require_number, unknown
 from lkgym.core.portfolio import SHARING
-from lkgym.core.portfolio_file import load_portfolio
 from lkgym.core.problem import Problem
 from lkgym.env.actions import ACTIONS
 from lkgym.env.rewards import REWARDS
+from lkgym.errors import require_choice, require_integer, require_number, unknown
 
 
 @dataclass(frozen=True)
@@ -25,12 +25,12 @@ class Settings:
     clock: Any = "work"
     reward: Any = "improvement"
 
-    def changed(self, **changes: Any) -> "Settings":
+    def changed(self, **changes: Any) -> Settings:
         for name in changes:
             require_choice("setting", name, _NAMES)
         return replace(self, **changes)
 
-    def resolved(self, problem: Problem) -> "Settings":
+    def resolved(self, problem: Problem) -> Settings:
         """These settings, checked, with the portfolio loaded and nothing left to a default."""
         portfolio = load_portfolio(self.portfolio, problem)
         slices = min(max(32, 4 * len(portfolio.members)), MAX_SLICES) if self.slices is None else self.slices

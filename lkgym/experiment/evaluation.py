@@ -7,32 +7,33 @@ from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from lkgym.agents.catalog import make_agents
+lazy import pandas as pd
+
 from lkgym.agents.function import FunctionAgent
-from lkgym.agents.saved import card_of, needs_fit, revision
 from lkgym.agents.single import Single
-from lkgym.core.errors import InputError, LkgymError, require_integer
-from lkgym.core.hashing import digest
+from lkgym.catalog.problems import get_problem
 from lkgym.core.instance import Instance
 from lkgym.core.problem import Problem
 from lkgym.core.record import Record
-from lkgym.core.registry import get_problem
 from lkgym.env.control import MAX_SEED
 from lkgym.env.settings import Settings, given_settings
+from lkgym.errors import InputError, LkgymError, require_integer
 from lkgym.experiment import store
-from lkgym.experiment.display import compile_members, console, counting, shown
-from lkgym.experiment.fitting import Trainer, require_unseen
-from lkgym.experiment.playing import Player, Task, fresh_agent, make_player
 from lkgym.experiment.report.folders import require_free
 from lkgym.experiment.run_folder import claimed, named_folder, require_same_run, save_picture
-from lkgym.experiment.runner import Runner
 from lkgym.experiment.table import episode_row, episode_table, write_csv
+from lkgym.files.writing import replace_file
+from lkgym.hashing import digest
 from lkgym.instances.catalog import resolve
-
-if TYPE_CHECKING:
-    import pandas as pd
+from lkgym.play.display import compile_members, console, counting, shown
+from lkgym.play.playing import Player, Task, fresh_agent, make_player
+from lkgym.play.runner import Runner
+from lkgym.play.saved import card_of, needs_fit, revision
+from lkgym.play.spec import make_agents
+from lkgym.training.fitting import Trainer, require_unseen
+lazy from lkgym.experiment.report.build import write_report
 
 MAX_EPISODES = 10_000_000
 
@@ -40,7 +41,7 @@ MAX_EPISODES = 10_000_000
 class EvaluationError(LkgymError):
     """Some episodes failed. `table` holds those that finished, and `failures` the records of the rest."""
 
-    def __init__(self, table: "pd.DataFrame", failures: list[Record]) -> None:
+    def __init__(self, table: pd.DataFrame, failures: list[Record]) -> None:
         self.table, self.failures = table, failures
         first = {(record.agent, record.error): record for record in reversed(failures)}
         lines = [f"{len(failures)} of {len(failures) + len(table)} episodes failed."]
@@ -92,7 +93,7 @@ def evaluate(
     resume: str | os.PathLike[str] | None = None,
     progress: bool | None = None,
     **settings: Any,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Run agents on the same instances and seeds, and return a table with a row an episode.
 
     `agents` is one agent, a list, or a mapping from labels to agents. `env` is a Gymnasium id, a problem or
@@ -118,12 +119,10 @@ def evaluate(
 
 def write_run_report(destination: Destination | None) -> None:
     if destination:
-        from lkgym.experiment.report.build import write_report  # slow to import
-
         write_report([destination.folder])
 
 
-def run_experiment(experiment: Experiment, destination: Destination | None, show: bool) -> "pd.DataFrame":
+def run_experiment(experiment: Experiment, destination: Destination | None, show: bool) -> pd.DataFrame:
     problem = get_problem(experiment.problem)
     common = experiment.settings.resolved(problem)
     settings = replace(experiment.settings, portfolio=common.portfolio)
@@ -197,7 +196,7 @@ def _begin(destination: Destination) -> None:
 
 def _collect(
     tasks: list[Task], manifest: store.Manifest, runner: Runner, folder: Path | None, show: bool
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     planned = {(task.player.label, task.key): task for task in tasks}
     rows: dict[tuple[str, str], dict[str, Any]] = {}
     failures: list[Record] = []
@@ -244,7 +243,7 @@ def _place(task: Task) -> int:
 
 def _write_files(destination: Destination) -> None:
     for name, text in destination.files.items():
-        store.replace_file(destination.folder / name, text)
+        replace_file(destination.folder / name, text)
 
 
 def _with_audits(tasks: list[Task]) -> list[Task]:

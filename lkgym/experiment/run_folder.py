@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 from filelock import FileLock, Timeout
 
-from lkgym.core.errors import InputError
 from lkgym.core.instance import Instance
 from lkgym.core.problem import Problem
 from lkgym.core.record import Record
-from lkgym.experiment.picture import picture_bytes
+from lkgym.env.picture import picture_bytes
+from lkgym.errors import InputError
 from lkgym.experiment.report.folders import already_begun
 from lkgym.experiment.store import (
     EPISODES,
@@ -24,9 +24,8 @@ from lkgym.experiment.store import (
     RESULTS,
     Manifest,
     read_manifest,
-    replace_file,
-    writing,
 )
+from lkgym.files.writing import replace_file, writing
 
 _SETTINGS = {
     "problem": "the problem",

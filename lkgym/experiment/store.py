@@ -4,7 +4,6 @@ import json
 import os
 import platform
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from importlib import metadata
 from pathlib import Path
@@ -14,10 +13,11 @@ import numpy as np
 import orjson
 
 import lkgym
-from lkgym.core.errors import InputError, LkgymError
 from lkgym.core.record import Record
-from lkgym.core.textfile import file_error, reading
-from lkgym.core.versioned import fields_of, stored
+from lkgym.errors import InputError
+from lkgym.files.text import file_error, reading
+from lkgym.files.versioned import fields_of, stored
+from lkgym.files.writing import replace_file, writing
 
 FORMAT_VERSION = 1
 MANIFEST, EPISODES, RESULTS = "run.json", "episodes.jsonl", "results.csv"
@@ -65,25 +65,6 @@ class Manifest:
 def versions() -> dict[str, str]:
     libraries = {name: metadata.version(name) for name in ("numpy", "numba", "gymnasium")}
     return {"lkgym": lkgym.__version__, "python": platform.python_version(), **libraries}
-
-
-@contextmanager
-def writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise LkgymError(f"Cannot write {path}: {error.strerror}.") from None
-
-
-def replace_file(path: Path, content: str | bytes) -> None:
-    """Write a whole file or, if that fails, leave the old one."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}")
-    with writing(path):
-        try:
-            partial.write_bytes(content.encode() if isinstance(content, str) else content)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:

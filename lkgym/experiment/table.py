@@ -7,7 +7,8 @@ from typing import Any
 import pandas as pd
 
 from lkgym.core.record import Record
-from lkgym.experiment.store import Manifest, replace_file
+from lkgym.experiment.store import Manifest
+from lkgym.files.writing import replace_file
 
 _FIELDS = (
     "agent",

@@ -7,27 +7,26 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from filelock import FileLock
+lazy import pandas as pd
 
 from lkgym import studies
-from lkgym.agents.catalog import ALL_SINGLES, is_labelled
-from lkgym.core.errors import InputError, require_choice
-from lkgym.core.hashing import digest
-from lkgym.core.registry import get_problem
-from lkgym.core.versioned import stored
+from lkgym.catalog.problems import get_problem
+from lkgym.errors import InputError, require_choice
 from lkgym.experiment import store
-from lkgym.experiment.display import console
 from lkgym.experiment.evaluation import Destination, Experiment, require_shard, run_experiment
-from lkgym.experiment.fitting import require_apart
 from lkgym.experiment.keys import experiment_of
 from lkgym.experiment.report.folders import STUDY, already_begun, require_free
 from lkgym.experiment.run_folder import claimed
+from lkgym.files.versioned import stored
+from lkgym.files.writing import replace_file, writing
+from lkgym.hashing import digest
 from lkgym.instances.catalog import resolve
-
-if TYPE_CHECKING:
-    import pandas as pd
+from lkgym.play.display import console
+from lkgym.play.spec import ALL_SINGLES, is_labelled
+from lkgym.training.fitting import require_apart
 
 STUDY_VERSION = 1
 _FRAMEWORK = ("findings", "job", "report", "results")
@@ -59,7 +58,7 @@ class StudyJob:
         own = self.destination
         return replace(own, folder=own.folder / name, resume=True, models=self._models, files={})
 
-    def play(self, name: str, agents: Any, **changes: Any) -> "pd.DataFrame":
+    def play(self, name: str, agents: Any, **changes: Any) -> pd.DataFrame:
         """Run the stage `name`, and return this shard's episodes."""
         console(self.show).print(f"Stage: {name}")
         return run_experiment(self.experiment(agents, **changes), self.stage(name), self.show)
@@ -83,7 +82,7 @@ class StudyJob:
             destination = replace(
                 destination, folder=shared_folder(self.destination.folder, self.config) / name
             )
-        with store.writing(destination.folder):
+        with writing(destination.folder):
             destination.folder.mkdir(parents=True, exist_ok=True)
         console(self.show).print(f"Stage: {name}")
         with FileLock(destination.folder / ".turn"):
@@ -109,14 +108,14 @@ def run_study(config: dict[str, Any], destination: Destination, show: bool = Fal
         files = {STUDY: json.dumps(record, indent=1), **destination.files}
         before = {name: (folder / name).read_bytes() for name in files if (folder / name).exists()}
         for name, text in files.items():
-            store.replace_file(folder / name, text)
+            replace_file(folder / name, text)
         plans = _plans(folder)
         try:
             module.run(StudyJob(config, destination, show))
         except InputError:
             # A refused key must not stay in the command that `resume=` repeats, unless a stage took others.
             for name, content in before.items() if _plans(folder) == plans else ():
-                store.replace_file(folder / name, content)
+                replace_file(folder / name, content)
             if not before and not store.find_runs(folder) and not any(folder.rglob(store.EPISODES)):
                 for name in files:
                     (folder / name).unlink()

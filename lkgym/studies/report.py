@@ -6,7 +6,7 @@ from typing import Any
 
 from rich.console import Console
 
-from lkgym.core.errors import InputError
+from lkgym.errors import InputError
 from lkgym.experiment.report.destination import EXPORTS, GENERATOR, Content, default_folder, save
 from lkgym.experiment.report.document import make_exhibit
 from lkgym.experiment.report.page import figure_style, render

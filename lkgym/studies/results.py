@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lkgym.core.errors import InputError
 from lkgym.core.record import Record
+from lkgym.errors import InputError
 from lkgym.experiment import store
 from lkgym.experiment.report.folders import STUDY, comparable_runs, in_order
 from lkgym.experiment.report.section import Section

@@ -6,15 +6,15 @@ import pytest
 
 import lkgym
 from lkgym.agents import improvement
-from lkgym.agents.catalog import make_agent
 from lkgym.agents.learned import SHIPPED
 from lkgym.agents.network import Inputs, Network, backward, forward, span
-from lkgym.agents.saved import find_model, read_card, revision
 from lkgym.agents.trials import Explorer, compare_group
-from lkgym.core.portfolio_file import load_portfolio
+from lkgym.catalog.portfolios import load_portfolio
+from lkgym.catalog.problems import get_problem
 from lkgym.core.record import Rollout
-from lkgym.core.registry import get_problem
-from lkgym.experiment.fitting import train_model
+from lkgym.play.saved import find_model, read_card, revision
+from lkgym.play.spec import make_agent
+from lkgym.training.fitting import train_model
 from tests.toys import Descent, Hill, walkers
 
 TOY = {"budget": 1.0, "slices": 8, "workers": 1}

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import lkgym
-from lkgym.agents.catalog import built_in_agents, make_agent
 from lkgym.agents.online import Outcome
+from lkgym.play.spec import built_in_agents, make_agent
 from tests.toys import Descent, walkers
 
 TRAINED = ("schedule", "learned", "ppo", "a2c", "dqn", "sac")  # these take long, and have tests of their own

@@ -3,7 +3,7 @@ import pytest
 from sklearn.naive_bayes import BernoulliNB
 
 import lkgym
-from lkgym.agents.catalog import make_agent
+from lkgym.play.spec import make_agent
 from tests.toys import Descent, Hill
 
 COSTS = np.array([[[100, 60, 58, 57], [100, 90, 70, 59], [100, 80, 80, 56]]], float)

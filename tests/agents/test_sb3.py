@@ -21,7 +21,7 @@ from stable_baselines3.common.env_checker import check_env  # noqa: E402
 from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize  # noqa: E402
 
 from lkgym.agents.sb3 import algorithms, rounds, training  # noqa: E402
-from lkgym.experiment.envpool import ParallelEnvs  # noqa: E402
+from lkgym.training.envpool import ParallelEnvs  # noqa: E402
 
 TOY = {"portfolio": walkers(0, 0, 400, 0, noise=3), "budget": 1.0, "workers": 1}
 NAMES = ["ppo", "a2c", "dqn", "sac"]
@@ -54,7 +54,7 @@ def test_each_agent_learns_to_prefer_the_one_useful_member(name):
 def test_the_curve_is_in_the_report_and_the_model_plays_without_torch(tmp_path):
     run({"name": "ppo", "episodes": 32}, output=tmp_path)
     assert "held out" in (tmp_path / "report/learning.svg").read_text()
-    code = "import sys; from lkgym.agents.catalog import make_agent as m; print(m(sys.argv[1]).network.head, 'torch' in sys.modules)"  # noqa: E501
+    code = "import sys; from lkgym.play.spec import make_agent as m; print(m(sys.argv[1]).network.head, 'torch' in sys.modules)"  # noqa: E501
     assert subprocess.check_output([sys.executable, "-c", code, tmp_path], text=True).split()[1] == "False"
 
 

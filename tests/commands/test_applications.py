@@ -11,7 +11,7 @@ import pytest
 import yaml
 from omegaconf import OmegaConf
 
-from lkgym.application import SweepStart
+from lkgym.commands.application import SweepStart
 from lkgym.commands.arguments import checked, resumed
 
 POLICY = """

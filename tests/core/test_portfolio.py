@@ -1,9 +1,9 @@
 import pytest
 
 import lkgym
-from lkgym.agents.catalog import make_agent
-from lkgym.core.portfolio_file import load_portfolio
-from lkgym.core.registry import get_problem
+from lkgym.catalog.portfolios import load_portfolio
+from lkgym.catalog.problems import get_problem
+from lkgym.play.spec import make_agent
 from tests.toys import walker
 
 CLEAN = "version: 1\nproblem: qap\nsharing: current\nmembers:\n  hot: {solver: sa_ts, limit: 0.02}\n"

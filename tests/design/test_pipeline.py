@@ -7,8 +7,8 @@ import yaml
 
 import lkgym
 from lkgym import InputError, SolverError
-from lkgym.core.portfolio_file import load_portfolio
-from lkgym.core.registry import get_problem
+from lkgym.catalog.portfolios import load_portfolio
+from lkgym.catalog.problems import get_problem
 from lkgym.design import pipeline
 from lkgym.design.folder import opened
 from lkgym.design.target import find_target, training_instances

@@ -10,10 +10,10 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import lkgym
+from lkgym.catalog.portfolios import load_portfolio, portfolio_names
+from lkgym.catalog.problems import get_problem
 from lkgym.core.episode import Episode
 from lkgym.core.portfolio import Portfolio
-from lkgym.core.portfolio_file import load_portfolio, portfolio_names
-from lkgym.core.registry import get_problem
 from lkgym.env.registration import BUILT_IN
 from tests.toys import finish
 

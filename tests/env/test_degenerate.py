@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import lkgym
+from lkgym.catalog.portfolios import load_portfolio, portfolio_names
+from lkgym.catalog.problems import get_problem
 from lkgym.core.episode import Episode
-from lkgym.core.portfolio_file import load_portfolio, portfolio_names
-from lkgym.core.registry import get_problem
 
 
 def shop(rng):

@@ -6,7 +6,7 @@ import pytest
 
 import lkgym
 from lkgym import InputError
-from lkgym.core.registry import get_problem
+from lkgym.catalog.problems import get_problem
 from lkgym.instances import qap, tsp
 from lkgym.instances.catalog import resolve, set_names
 from lkgym.instances.references import reference

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import lkgym
-from lkgym.core.errors import InputError
-from lkgym.core.hashing import digest
+from lkgym.errors import InputError
+from lkgym.hashing import digest
 from lkgym.instances.jsp import GENERATORS, SETS, generate
 
 HASHES = {

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import lkgym
-from lkgym.core.registry import get_problem
+from lkgym.catalog.problems import get_problem
 from lkgym.instances.library import LIBRARIES, downloads
 from lkgym.instances.references import public
 from lkgym.problems.qap.formats import read_solution

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from lkgym.core.hashing import digest
+from lkgym.hashing import digest
 from lkgym.instances.qap import GENERATORS, SETS
 
 HASHES = {

@@ -1,6 +1,6 @@
 import pytest
 
-from lkgym.core.hashing import digest
+from lkgym.hashing import digest
 from lkgym.instances.references import public
 from lkgym.instances.tsp import GENERATORS, SETS
 

@@ -4,7 +4,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 import lkgym
-from lkgym.core.registry import get_problem
+from lkgym.catalog.problems import get_problem
 from lkgym.problems.maps import embed
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import lkgym
-from lkgym.core.registry import get_problem
+from lkgym.catalog.problems import get_problem
 from lkgym.instances import jsp, qap, tsp
 from lkgym.problems.tsp.instance import TSP
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import lkgym
-from lkgym.core.portfolio_file import load_portfolio
-from lkgym.core.registry import get_problem
+from lkgym.catalog.portfolios import load_portfolio
+from lkgym.catalog.problems import get_problem
 from lkgym.experiment.statistics.pairing import Pairing
 from lkgym.studies import carchrae_beck
 from lkgym.studies.carchrae_beck import claims, published, tables

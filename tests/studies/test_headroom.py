@@ -1,6 +1,6 @@
 import pytest
 
-from lkgym.core.errors import InputError
+from lkgym.errors import InputError
 from lkgym.experiment.store import read_episodes
 from lkgym.studies import headroom
 from lkgym.studies.headroom.stages import AHEAD, LABEL, TEST

@@ -1,6 +1,6 @@
 import pytest
 
-from lkgym.core.errors import InputError
+from lkgym.errors import InputError
 from lkgym.experiment.evaluation import Destination
 from lkgym.experiment.keys import DEFAULTS
 from lkgym.studies.job import identity, listed, run_study, shared_folder

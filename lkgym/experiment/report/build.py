@@ -13,6 +13,7 @@ from lkgym.experiment.report.labels import printable
 from lkgym.experiment.report.section import Section, make_sections
 from lkgym.experiment.report.terminal import show_section
 from lkgym.experiment.statistics.cautions import some
+lazy from lkgym.experiment.report.document import compose
 
 
 @dataclass
@@ -57,8 +58,6 @@ def write_report(folders: Folders, output: str | os.PathLike[str] | None = None)
 
     The default is the given folder or, for several, lkgym-report-<hash> in the current one.
     """
-    from lkgym.experiment.report.document import compose  # only this needs matplotlib
-
     paths = given_folders(folders)
     report = join(paths)
     folder = default_folder(paths) if output is None else Path(output).expanduser()

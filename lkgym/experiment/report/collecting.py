@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from lkgym.core.hashing import digest
 from lkgym.core.record import Record
-from lkgym.core.textfile import file_error
 from lkgym.experiment import store
 from lkgym.experiment.report.folders import Runs
 from lkgym.experiment.report.labels import Contestant, distinct, name_contestants, printable
 from lkgym.experiment.report.timelines import BINS, TIMES, allocation, costs_over_time
 from lkgym.experiment.table import episode_row
+from lkgym.files.text import file_error
+from lkgym.hashing import digest
 
 _Slot = tuple[str, str, int]  # an agent's name, an instance's digest and a seed
 

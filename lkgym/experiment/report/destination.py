@@ -2,22 +2,21 @@
 
 import json
 from pathlib import Path
-from typing import TypeAlias
 
 import pandas as pd
 
-from lkgym.core.errors import InputError
-from lkgym.core.hashing import digest
-from lkgym.core.textfile import reading
+from lkgym.errors import InputError
 from lkgym.experiment.report.folders import PAGE
-from lkgym.experiment.store import replace_file, writing
 from lkgym.experiment.table import write_csv
+from lkgym.files.text import reading
+from lkgym.files.writing import replace_file, writing
+from lkgym.hashing import digest
 
 EXPORTS = "report"
 GENERATOR = "lkgym comparison"  # in the head of the page
 _LISTING = ".files.json"
 
-Content: TypeAlias = str | bytes | pd.DataFrame
+type Content = str | bytes | pd.DataFrame
 
 
 def default_folder(folders: list[Path]) -> Path:
@@ -63,6 +62,6 @@ def _listed(beside: Path) -> set[str]:
         return set()
     try:
         names = set(json.loads((beside / _LISTING).read_bytes()))
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         return set()
     return {path.name for path in beside.iterdir() if path.name in names}

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from lkgym.core.errors import InputError
+from lkgym.errors import InputError
 from lkgym.experiment import store
 
 PAGE = "report.html"

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lkgym.core.errors import InputError
+from lkgym.errors import InputError
 from lkgym.experiment.report import figures
 from lkgym.experiment.report.labels import printable
 from lkgym.experiment.report.section import Section
@@ -26,7 +26,7 @@ def learning_curves(section: Section, comparison: Comparison) -> figures.Plot | 
                     style = {"color": styles[place]["color"], "linestyle": dashes}
                     line = printable(f"{agent}: {name}"), np.array(points, float).reshape(-1, 2), style
                     panels.setdefault(printable(measure), []).append(line)
-        except (AttributeError, TypeError, ValueError):
+        except AttributeError, TypeError, ValueError:
             raise InputError(f"The learning curve of {agent} is damaged.") from None
     if not panels:
         return None

@@ -8,15 +8,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import jinja2
 from markupsafe import Markup
+lazy from matplotlib import rc_context, rcParamsDefault
+lazy from matplotlib.figure import Figure
 
 import lkgym
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 TEMPLATES = Path(__file__).with_name("templates")
 COLOURS = (
@@ -58,8 +57,6 @@ def render(template: str, folder: Path = TEMPLATES, **context: Any) -> str:
 @contextmanager
 def figure_style() -> Iterator[None]:
     """Build and save figures inside this. The user's own matplotlib settings play no part."""
-    from matplotlib import rc_context, rcParamsDefault
-
     defaults = {name: value for name, value in rcParamsDefault.items() if name != "backend"}
     if "font.enable_last_resort" in defaults:  # embedding that font's placeholders takes seconds
         defaults["font.enable_last_resort"] = False
@@ -68,7 +65,7 @@ def figure_style() -> Iterator[None]:
         yield
 
 
-def to_svg(figure: "Figure") -> Markup:
+def to_svg(figure: Figure) -> Markup:
     """An <svg> element, which is fit for a page and for a file of its own."""
     file = io.StringIO()
     figure.savefig(file, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
@@ -77,7 +74,7 @@ def to_svg(figure: "Figure") -> Markup:
     return Markup(re.sub(r'<g id="[^"]*"', "<g", text[text.index("<svg") :]))
 
 
-def to_pdf(figure: "Figure") -> bytes:
+def to_pdf(figure: Figure) -> bytes:
     file = io.BytesIO()
     logging.getLogger("fontTools").setLevel(logging.WARNING)  # it logs each step of embedding a font
     figure.savefig(file, format="pdf", metadata={"CreationDate": None})

@@ -4,11 +4,11 @@ import base64
 import json
 from dataclasses import dataclass
 
-from lkgym.core.errors import InputError
-from lkgym.core.textfile import reading
+from lkgym.errors import InputError
 from lkgym.experiment.report.cells import cost_text
 from lkgym.experiment.report.section import Section
 from lkgym.experiment.store import PICTURE, PICTURE_FACTS
+from lkgym.files.text import reading
 
 _PNG = b"\x89PNG\r\n\x1a\n"
 
@@ -27,7 +27,7 @@ def best_picture(section: Section) -> Picture | None:
             with reading(facts):
                 try:
                     folders[str(json.loads(facts.read_bytes())["key"])] = folder
-                except (ValueError, TypeError, KeyError):
+                except ValueError, TypeError, KeyError:
                     raise InputError("This does not describe a picture. Delete it.") from None
     table = section.episodes.table
     if not section.finished or (drawn := table[table["key"].isin(folders)]).empty:

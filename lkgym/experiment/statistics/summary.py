@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from lkgym.core.errors import InputError
+from lkgym.errors import InputError
 from lkgym.experiment.statistics.cautions import cautions
 from lkgym.experiment.statistics.comparison import Comparison
 from lkgym.experiment.statistics.pairing import pair

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from lkgym.core.errors import InputError
 from lkgym.core.instance import whole_numbers
+from lkgym.errors import InputError
 from lkgym.problems.jsp.instance import JobShop
 
 

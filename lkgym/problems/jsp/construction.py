@@ -5,10 +5,10 @@ The more the routes agree, the more that gives way to one order of the jobs, as 
 
 import numpy as np
 
-from lkgym.core.compiler import kernel
-from lkgym.core.ledger import Ledger, charge
-from lkgym.core.rng import Rng, uniform
-from lkgym.core.structs import Struct
+from lkgym.kernels.compiler import kernel
+from lkgym.kernels.ledger import Ledger, charge
+from lkgym.kernels.rng import Rng, uniform
+from lkgym.kernels.structs import Struct
 from lkgym.problems.jsp.shop import Shop
 
 COUNTERS = ("calls", "operations")

@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from lkgym.core.errors import InputError
 from lkgym.core.instance import Instance, whole_numbers
+from lkgym.errors import InputError
 
 MAX_OPERATIONS = 200_000
 MAX_CELLS = 10 * MAX_OPERATIONS  # jobs × the longest job, the shape of a solution

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lkgym.core.ledger import Ledger
 from lkgym.core.problem import KernelProblem
-from lkgym.core.rng import Rng
+from lkgym.kernels.ledger import Ledger
+from lkgym.kernels.rng import Rng
 from lkgym.problems.jsp.checker import makespan
 from lkgym.problems.jsp.construction import COUNTERS, construct
 from lkgym.problems.jsp.instance import JobShop
@@ -70,7 +70,7 @@ class JobShopProblem(KernelProblem):
 
         return format_solution(instance, solution)
 
-    def draw(self, axes: "Axes", instance: JobShop, solution: np.ndarray) -> None:
+    def draw(self, axes: Axes, instance: JobShop, solution: np.ndarray) -> None:
         from lkgym.problems.jsp.picture import draw
 
         draw(axes, instance, solution)

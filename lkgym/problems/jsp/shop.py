@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lkgym.core.structs import Struct
+from lkgym.kernels.structs import Struct
 from lkgym.problems.jsp.instance import JobShop
 
 

@@ -5,8 +5,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from lkgym.core.errors import InputError
 from lkgym.core.instance import Instance, as_array, whole_numbers
+from lkgym.errors import InputError
 
 MAX_SIZE = 2000
 MAX_COST = 2**56  # leaves room in 64 bits for the sums and differences of costs that the solvers form

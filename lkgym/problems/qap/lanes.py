@@ -58,7 +58,7 @@ def _compiled(typer: Callable[..., Any], emit: Callable[..., Any]) -> Callable[[
                 return context.make_array(kind)(context, builder, value).data
             return value if isinstance(kind, _Vector) else context.cast(builder, value, kind, types.int64)
 
-        result = emit(builder, *map(plain, signature.args, values))
+        result = emit(builder, *map(plain, signature.args, values, strict=True))
         return context.get_dummy_value() if signature.return_type == types.none else result
 
     def register(function: Function) -> Function:

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from lkgym.core.ledger import Ledger
 from lkgym.core.problem import KernelProblem
-from lkgym.core.rng import Rng
+from lkgym.kernels.ledger import Ledger
+from lkgym.kernels.rng import Rng
 from lkgym.problems.qap import checker, start
 from lkgym.problems.qap.instance import QAP
 
@@ -50,7 +50,7 @@ class QAPProblem(KernelProblem):
 
         return formats.format_solution(instance, solution)
 
-    def draw(self, axes: "Axes", instance: QAP, solution: np.ndarray) -> None:
+    def draw(self, axes: Axes, instance: QAP, solution: np.ndarray) -> None:
         from lkgym.problems.qap import picture
 
         picture.draw(axes, instance, solution)

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from lkgym.core.compiler import kernel
-from lkgym.core.ledger import Ledger, charge
-from lkgym.core.rng import Rng, below
+from lkgym.kernels.compiler import kernel
+from lkgym.kernels.ledger import Ledger, charge
+from lkgym.kernels.rng import Rng, below
 from lkgym.problems.qap.instance import QAP
 from lkgym.problems.qap.tables import new_tables
 

@@ -13,8 +13,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from lkgym.core.compiler import kernel
-from lkgym.core.structs import Struct
+from lkgym.kernels.compiler import kernel
+from lkgym.kernels.structs import Struct
 from lkgym.problems.qap.instance import QAP
 from lkgym.problems.qap.lanes import aligned, padded
 

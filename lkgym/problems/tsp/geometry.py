@@ -5,8 +5,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from lkgym.core.compiler import kernel
-from lkgym.core.structs import Struct
+from lkgym.kernels.compiler import kernel
+from lkgym.kernels.structs import Struct
 from lkgym.problems.tsp.instance import TSP
 
 PLANE, CEILING, MATRIX, SPACE, MANHATTAN, MAXIMUM, ATT, GLOBE = range(8)

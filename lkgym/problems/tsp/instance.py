@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from lkgym.core.errors import InputError, require_choice
 from lkgym.core.instance import Instance, as_array, whole_numbers
+from lkgym.errors import InputError, require_choice
 
 # TSPLIB's EDGE_WEIGHT_TYPE -> the number of coordinates that a city has
 METRICS = {

@@ -6,9 +6,9 @@ node i has the children 2i and 2i + 1. For a distance matrix the tree is one lea
 
 import numpy as np
 
-from lkgym.core.compiler import kernel
-from lkgym.core.ledger import Ledger, charge
-from lkgym.core.structs import Struct
+from lkgym.kernels.compiler import kernel
+from lkgym.kernels.ledger import Ledger, charge
+from lkgym.kernels.structs import Struct
 from lkgym.problems.tsp.counters import BOXES, POINTS, SORTS
 from lkgym.problems.tsp.geometry import MATRIX, Geometry, Shared
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from lkgym.core.compiler import kernel
-from lkgym.core.ledger import Ledger
-from lkgym.core.rng import Rng, shuffle
+from lkgym.kernels.compiler import kernel
+from lkgym.kernels.ledger import Ledger
+from lkgym.kernels.rng import Rng, shuffle
 from lkgym.problems.tsp.geometry import MATRIX, Geometry, Shared, distance, embedding, new_geometry
 from lkgym.problems.tsp.instance import TSP
 from lkgym.problems.tsp.kdtree import (

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lkgym.core.instance import Instance
-from lkgym.core.ledger import Ledger, charge
 from lkgym.core.problem import KernelProblem
-from lkgym.core.rng import Rng
+from lkgym.kernels.ledger import Ledger, charge
+from lkgym.kernels.rng import Rng
 from lkgym.problems.tsp.checker import tour_length
 from lkgym.problems.tsp.construction import begin, extend, new_construction, write_path
 from lkgym.problems.tsp.counters import CALLS, COUNTERS
@@ -63,7 +63,7 @@ class TSPProblem(KernelProblem):
 
         return format_solution(instance, solution)
 
-    def draw(self, axes: "Axes", instance: TSP, solution: np.ndarray) -> None:
+    def draw(self, axes: Axes, instance: TSP, solution: np.ndarray) -> None:
         from lkgym.problems.tsp.picture import draw
 
         draw(axes, instance, solution)

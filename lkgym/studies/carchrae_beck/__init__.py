@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from lkgym.agents.catalog import ALL_SINGLES
+from lkgym.catalog.problems import get_problem
 from lkgym.core.portfolio import Portfolio
-from lkgym.core.registry import get_problem
+from lkgym.play.spec import ALL_SINGLES
 from lkgym.studies.carchrae_beck import claims, tables
 from lkgym.studies.carchrae_beck.methods import SWITCHING, all_methods, pure_methods
 from lkgym.studies.findings import Findings

@@ -7,12 +7,13 @@ import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from lkgym.core.errors import InputError, SolverError
-from lkgym.core.versioned import stored
+from lkgym.errors import InputError, SolverError
 from lkgym.experiment import store
-from lkgym.experiment.display import counting
-from lkgym.experiment.playing import Task
-from lkgym.experiment.runner import Runner
+from lkgym.files.versioned import stored
+from lkgym.files.writing import replace_file, writing
+from lkgym.play.display import counting
+from lkgym.play.playing import Task
+from lkgym.play.runner import Runner
 
 PLAN, FORMAT_VERSION = "contest.json", 1
 
@@ -36,9 +37,9 @@ def write_contest(folder: Path, contest: Contest) -> None:
             raise InputError(
                 f"Cannot resume {folder}: its portfolios, settings, instances or seeds have changed."
             )
-    with store.writing(folder):
+    with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
-    store.replace_file(folder / PLAN, json.dumps({"version": FORMAT_VERSION, **asdict(contest)}))
+    replace_file(folder / PLAN, json.dumps({"version": FORMAT_VERSION, **asdict(contest)}))
 
 
 def play_missing(folder: Path, tasks: list[Task], runner: Runner, show: bool) -> None:

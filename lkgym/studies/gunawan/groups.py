@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from lkgym.core.errors import InputError
 from lkgym.core.record import Record
 from lkgym.design.replay import Replay, replay
+from lkgym.errors import InputError
 from lkgym.experiment.statistics.comparison import Comparison
 from lkgym.experiment.statistics.pairing import pair
 from lkgym.studies.gunawan.contest import read_contest

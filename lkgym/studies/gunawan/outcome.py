@@ -12,11 +12,10 @@ from lkgym.studies.gunawan.methods import CONTROLS
 from lkgym.studies.gunawan.published import SCREENED
 from lkgym.studies.gunawan.stages import groups_of, paper_of
 from lkgym.studies.results import Results
+lazy from lkgym.studies.gunawan import figures
 
 
 def report(results: Results) -> Findings:
-    from lkgym.studies.gunawan import figures  # a shard has no use for matplotlib
-
     paper = paper_of(results.config)
     groups = [read_group(results, name, paper.methods) for name in groups_of(results.config)]
     entrants = {*paper.methods, *CONTROLS}

@@ -4,26 +4,26 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from lkgym.agents.catalog import make_agent
-from lkgym.core.errors import InputError, require_choice, require_integer
+from lkgym.catalog.portfolios import load_portfolio
+from lkgym.catalog.problems import get_problem
 from lkgym.core.instance import Instance
-from lkgym.core.portfolio_file import load_portfolio
 from lkgym.core.problem import Problem
-from lkgym.core.registry import get_problem
 from lkgym.design.options import TUNERS, Options
 from lkgym.design.pipeline import run_design
 from lkgym.design.target import training_instances
 from lkgym.design.trials import budget_of, size_of
 from lkgym.env.settings import Settings
-from lkgym.experiment.display import console
-from lkgym.experiment.fitting import require_apart
-from lkgym.experiment.playing import Task, make_player
-from lkgym.experiment.runner import Runner
+from lkgym.errors import InputError, require_choice, require_integer
 from lkgym.instances.catalog import resolve
+from lkgym.play.display import console
+from lkgym.play.playing import Task, make_player
+from lkgym.play.runner import Runner
+from lkgym.play.spec import make_agent
 from lkgym.studies.gunawan.contest import Contest, play_missing, write_contest
 from lkgym.studies.gunawan.methods import CONTROLS, COPIES, METHODS
 from lkgym.studies.gunawan.published import PAPERS, Paper
 from lkgym.studies.job import StudyJob
+from lkgym.training.fitting import require_apart
 
 MAX_SEEDS = 1000
 _UNUSED_KEYS = ("agents", "instances", "train_instances", "portfolio", "reward")

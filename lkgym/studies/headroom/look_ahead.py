@@ -7,9 +7,9 @@ from typing import Any
 
 from lkgym.core.cost import Cost
 from lkgym.core.episode import Episode
-from lkgym.core.errors import SolverError
 from lkgym.env.actions import Plan, Select
-from lkgym.experiment.playing import Task, make_env
+from lkgym.errors import SolverError
+from lkgym.play.playing import Task, make_env
 
 
 @dataclass(frozen=True)

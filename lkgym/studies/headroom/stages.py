@@ -4,19 +4,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from lkgym.agents.catalog import ALL_SINGLES
 from lkgym.agents.single import Single
+from lkgym.catalog.problems import get_problem
 from lkgym.core.clock import TICKS
-from lkgym.core.errors import require_integer
-from lkgym.core.hashing import digest
 from lkgym.core.instance import Instance
 from lkgym.core.record import Record
-from lkgym.core.registry import get_problem
+from lkgym.errors import require_integer
 from lkgym.experiment import store
-from lkgym.experiment.display import counting
-from lkgym.experiment.playing import make_player
-from lkgym.experiment.runner import Runner
+from lkgym.files.writing import writing
+from lkgym.hashing import digest
 from lkgym.instances.catalog import resolve
+from lkgym.play.display import counting
+from lkgym.play.playing import make_player
+from lkgym.play.runner import Runner
+from lkgym.play.spec import ALL_SINGLES
 from lkgym.studies.headroom.look_ahead import LookAhead
 from lkgym.studies.job import StudyJob, listed
 
@@ -69,7 +70,7 @@ def _look_ahead(job: StudyJob, instances: list[Instance], phases: int) -> None:
         tasks[task.key], known[task.key] = task, replace(record, key=task.key, agent=LABEL)
 
     entry = store.AgentEntry(LABEL, agent_id, player.identity, "select", manifest.slices, manifest.sharing)
-    with store.writing(folder):
+    with writing(folder):
         folder.mkdir(exist_ok=True)
     store.write_manifest(folder, replace(manifest, agents=[entry]))
     done = {record.key for record in store.read_episodes(folder) if record.error is None}

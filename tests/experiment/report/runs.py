@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from lkgym.core.hashing import digest
 from lkgym.core.record import Record
 from lkgym.experiment import store
+from lkgym.hashing import digest
 
 
 def entry(label, version=0, slices=32, sharing="best", member=None):

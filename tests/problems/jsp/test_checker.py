@@ -1,6 +1,6 @@
 import pytest
 
-from lkgym.core.errors import InputError
+from lkgym.errors import InputError
 from lkgym.problems.jsp.checker import makespan
 from lkgym.problems.jsp.instance import JobShop
 

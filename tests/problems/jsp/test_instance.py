@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lkgym.core.errors import InputError
+from lkgym.errors import InputError
 from lkgym.problems.jsp.instance import JobShop
 
 

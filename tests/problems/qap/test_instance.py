@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.sparse import coo_array
 
-from lkgym.core.errors import InputError
+from lkgym.errors import InputError
 from lkgym.problems.qap.instance import QAP
 from tests.problems.qap.naive import PROBLEM, SHAPES, cost, optimum, random_instance
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from lkgym.core.compiler import kernel
+from lkgym.kernels.compiler import kernel
 from lkgym.problems.qap.lanes import (
     aligned,
     any_below,

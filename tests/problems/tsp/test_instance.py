@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import lkgym
-from lkgym.core.errors import InputError
+from lkgym.errors import InputError
 from lkgym.problems.tsp.checker import tour_length
 from lkgym.problems.tsp.instance import TSP, check_size
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from lkgym.core.textfile import data_lines, first_words, reading, top
+from lkgym.files.text import data_lines, first_words, reading, top
 from lkgym.problems.jsp.formats import records, text
 from lkgym.problems.jsp.formats.schedule import format_solution, read_solution
 from lkgym.problems.jsp.instance import JobShop

@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from lkgym.core.textfile import FileError, file_error, file_warning, reading
+from lkgym.files.text import FileError, file_error, file_warning, reading
 from lkgym.problems.jsp.instance import check_size
 
 Rows = list[list[int]]
@@ -51,7 +51,7 @@ class Block:
             found = len(self.rows)
             raise self.error(f"Expected {count:,} {what}, but found {found:,}. Is the file truncated?")
 
-    def regrouped(self, width: int) -> "Block":
+    def regrouped(self, width: int) -> Block:
         """The same numbers in rows of `width`, wherever the lines broke."""
         values = list(chain.from_iterable(self.rows))
         lines = [line for line, row in zip(self.row_lines, self.rows, strict=True) for _ in row]

@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 from typing import Any
 
-from lkgym.core.errors import InputError
-from lkgym.core.textfile import Line, file_error
+from lkgym.errors import InputError
+from lkgym.files.text import Line, file_error
 from lkgym.problems.jsp.instance import MAX_OPERATIONS, JobShop
 
 _OPENING = re.compile(r"\{|\[\s*($|[\[{])")
@@ -129,7 +129,7 @@ def _from_records(records: list[Any]) -> Pairs:
     for record in records:
         try:
             job, position, machine, duration = [record[name] for name in _FIELDS]
-        except (KeyError, TypeError):
+        except KeyError, TypeError:
             raise InputError(f"Expected the fields {', '.join(_FIELDS)} in {record!r:.100}.") from None
         operations = jobs.setdefault(_whole(job, "a job's number"), {})
         if _whole(position, "an operation's number") in operations:

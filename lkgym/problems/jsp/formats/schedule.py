@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from lkgym.core.registry import get_problem
-from lkgym.core.textfile import data_lines, lines, numbers, one_line, reading
+from lkgym.catalog.problems import get_problem
+from lkgym.files.text import data_lines, lines, numbers, one_line, reading
 from lkgym.problems.jsp.instance import JobShop
 
 

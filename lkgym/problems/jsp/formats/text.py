@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from lkgym.core.textfile import Line, file_error, integers, is_header, is_title, lines, reading
+from lkgym.files.text import Line, file_error, integers, is_header, is_title, lines, reading
 from lkgym.problems.jsp.formats.layouts import Block, interpret
 from lkgym.problems.jsp.instance import MAX_CELLS, MAX_OPERATIONS, JobShop
 

@@ -4,9 +4,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from lkgym.core.compiler import kernel
-from lkgym.core.ledger import Ledger, charge
 from lkgym.core.solver import Context, KernelSolver
+from lkgym.kernels.compiler import kernel
+from lkgym.kernels.ledger import Ledger, charge
 from lkgym.problems.jsp.shop import Shop, to_solution, to_starts
 from lkgym.problems.jsp.solvers.graph import ALLOCATED, COUNTERS, OFFERS, SETUPS, Graph, copy, new_graph
 from lkgym.problems.jsp.solvers.loading import begin_load

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from lkgym.core.errors import InputError
 from lkgym.core.parameters import Integer
 from lkgym.core.plugin import Found
+from lkgym.errors import InputError
 from lkgym.problems.jsp.instance import JobShop
 
 try:
@@ -61,7 +61,7 @@ class _Listener(cp_model.CpSolverSolutionCallback):
 
 def search(
     instance: JobShop, seconds: float, seed: int, hint: np.ndarray | None = None, linearization: int = 0
-) -> Generator[Found, None, None]:
+) -> Generator[Found]:
     """Run one worker, from nothing or from `hint`, and yield each schedule as it is found.
 
     The time includes building the model. An empty `Found` says only that the search goes on.

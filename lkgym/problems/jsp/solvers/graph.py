@@ -7,10 +7,10 @@ directions of time: `step` is 1 with (`end`, `before`), and -1 with (`tail`, `af
 
 import numpy as np
 
-from lkgym.core.compiler import kernel, signed
-from lkgym.core.ledger import Ledger, charge, record
-from lkgym.core.rng import Rng, below, bits
-from lkgym.core.structs import Struct
+from lkgym.kernels.compiler import kernel, signed
+from lkgym.kernels.ledger import Ledger, charge, record
+from lkgym.kernels.rng import Rng, below, bits
+from lkgym.kernels.structs import Struct
 from lkgym.problems.jsp.shop import Shop
 
 COUNTERS = ("iterations", "swept", "reordered", "traced", "copied", "sorted", "offers", "setups", "allocated")

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from lkgym.core.compiler import kernel, signed
-from lkgym.core.ledger import Ledger, charge
+from lkgym.kernels.compiler import kernel, signed
+from lkgym.kernels.ledger import Ledger, charge
 from lkgym.problems.jsp.solvers.graph import SORTED, Graph, at, update
 
 _SORT, _TIME = 1, 10  # stages 1 to 8 sort by one byte each, and the next links the machines

@@ -9,12 +9,12 @@ import math
 
 import numpy as np
 
-from lkgym.core.compiler import kernel
-from lkgym.core.ledger import NO_COST, Ledger, charge, prove, record, running
 from lkgym.core.parameters import Real
-from lkgym.core.rng import Rng, below, bits, uniform
 from lkgym.core.solver import Context
-from lkgym.core.structs import Struct
+from lkgym.kernels.compiler import kernel
+from lkgym.kernels.ledger import NO_COST, Ledger, charge, prove, record, running
+from lkgym.kernels.rng import Rng, below, bits, uniform
+from lkgym.kernels.structs import Struct
 from lkgym.problems.jsp.solvers.base import LocalSearch
 from lkgym.problems.jsp.solvers.graph import COUNTERS, SORTED, Graph, copy
 from lkgym.problems.jsp.solvers.loading import begin_load, begin_sort, continue_load

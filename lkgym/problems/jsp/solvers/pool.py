@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from lkgym.core.compiler import kernel
-from lkgym.core.ledger import Ledger, charge
-from lkgym.core.structs import Struct
+from lkgym.kernels.compiler import kernel
+from lkgym.kernels.ledger import Ledger, charge
+from lkgym.kernels.structs import Struct
 from lkgym.problems.jsp.solvers.graph import COPIED, SORTED, Graph, copy
 
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from lkgym.core.compiler import kernel
-from lkgym.core.ledger import Ledger, running
 from lkgym.core.parameters import Real
-from lkgym.core.rng import Rng
 from lkgym.core.solver import Context
-from lkgym.core.structs import Struct
+from lkgym.kernels.compiler import kernel
+from lkgym.kernels.ledger import Ledger, running
+from lkgym.kernels.rng import Rng
+from lkgym.kernels.structs import Struct
 from lkgym.problems.jsp.solvers.base import LocalSearch
 from lkgym.problems.jsp.solvers.graph import Graph
 from lkgym.problems.jsp.solvers.loading import begin_load, continue_load

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from lkgym.core.compiler import kernel, signed
-from lkgym.core.ledger import NO_COST, Ledger, running
 from lkgym.core.parameters import Integer
-from lkgym.core.rng import Rng
 from lkgym.core.solver import Context
-from lkgym.core.structs import Struct
+from lkgym.kernels.compiler import kernel, signed
+from lkgym.kernels.ledger import NO_COST, Ledger, running
+from lkgym.kernels.rng import Rng
+from lkgym.kernels.structs import Struct
 from lkgym.problems.jsp.solvers.base import LocalSearch
 from lkgym.problems.jsp.solvers.graph import Graph, at, can_pass, copy, move, swap_at_random, trace
 from lkgym.problems.jsp.solvers.loading import begin_load, continue_load

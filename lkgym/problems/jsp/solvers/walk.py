@@ -6,10 +6,10 @@ Its estimate is the longest path through the operations that it reorders (Balas 
 
 import numpy as np
 
-from lkgym.core.compiler import kernel, signed
-from lkgym.core.ledger import NO_COST, Ledger
-from lkgym.core.rng import Rng, bits, uniform
-from lkgym.core.structs import Struct
+from lkgym.kernels.compiler import kernel, signed
+from lkgym.kernels.ledger import NO_COST, Ledger
+from lkgym.kernels.rng import Rng, bits, uniform
+from lkgym.kernels.structs import Struct
 from lkgym.problems.jsp.solvers.graph import Graph, at, can_pass, move, swap_at_random, trace
 from lkgym.problems.jsp.solvers.loading import begin_load
 

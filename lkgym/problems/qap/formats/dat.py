@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lkgym.core.textfile import (
+from lkgym.files.text import (
     data_lines,
     file_error,
     first_words,

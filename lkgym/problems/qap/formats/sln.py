@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from lkgym.core.registry import get_problem
-from lkgym.core.textfile import (
+from lkgym.catalog.problems import get_problem
+from lkgym.files.text import (
     data_lines,
     file_error,
     file_warning,

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from lkgym.core.compiler import kernel
-from lkgym.core.ledger import running
 from lkgym.core.parameters import Integer, Real
 from lkgym.core.solver import Context
-from lkgym.core.structs import Struct
+from lkgym.kernels.compiler import kernel
+from lkgym.kernels.ledger import running
+from lkgym.kernels.structs import Struct
 from lkgym.problems.qap.lanes import BYTES
 from lkgym.problems.qap.solvers.pool import Pool, new_pool, next_run, take
 from lkgym.problems.qap.solvers.sweep import Sweep, propose

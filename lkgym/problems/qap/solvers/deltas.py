@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from lkgym.core.compiler import kernel
-from lkgym.core.ledger import charge
-from lkgym.core.structs import Struct
+from lkgym.kernels.compiler import kernel
+from lkgym.kernels.ledger import charge
+from lkgym.kernels.structs import Struct
 from lkgym.problems.qap.lanes import aligned, lanes, load, lowest, minimum, padded, spread, store
 from lkgym.problems.qap.solvers import walk as walking
 from lkgym.problems.qap.solvers.walk import NEVER, UNIT, Walk, scan

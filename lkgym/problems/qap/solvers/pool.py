@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from lkgym.core.compiler import kernel
-from lkgym.core.ledger import NO_COST, charge
-from lkgym.core.rng import below, shuffle
-from lkgym.core.structs import Struct
+from lkgym.kernels.compiler import kernel
+from lkgym.kernels.ledger import NO_COST, charge
+from lkgym.kernels.rng import below, shuffle
+from lkgym.kernels.structs import Struct
 from lkgym.problems.qap.solvers.walk import RUNS, Walk, assign, distance, jump, keep, stand_on
 
 PATIENCE = 10  # runs for each seat that may fail to improve a population, before it is replaced

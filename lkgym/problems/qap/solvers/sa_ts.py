@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from lkgym.core.compiler import kernel
-from lkgym.core.ledger import running
 from lkgym.core.parameters import Integer, Real
 from lkgym.core.solver import Context
-from lkgym.core.structs import Struct
+from lkgym.kernels.compiler import kernel
+from lkgym.kernels.ledger import running
+from lkgym.kernels.structs import Struct
 from lkgym.problems.qap.solvers.sweep import Sweep, propose
 from lkgym.problems.qap.solvers.walk import Walk, WalkSolver, arrive, cost_after, keep, stand_on, swap
 

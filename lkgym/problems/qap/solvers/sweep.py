@@ -1,8 +1,8 @@
 """The Metropolis rule over all swaps in turn, which both annealers use."""
 
-from lkgym.core.compiler import kernel
-from lkgym.core.ledger import charge
-from lkgym.core.structs import Struct
+from lkgym.kernels.compiler import kernel
+from lkgym.kernels.ledger import charge
+from lkgym.kernels.structs import Struct
 from lkgym.problems.qap.solvers.walk import SURPRISES, Walk, scan
 
 

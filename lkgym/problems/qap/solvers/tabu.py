@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from lkgym.core.compiler import kernel
-from lkgym.core.ledger import charge, running
 from lkgym.core.parameters import Real
-from lkgym.core.rng import bits
 from lkgym.core.solver import Context
-from lkgym.core.structs import Struct
+from lkgym.kernels.compiler import kernel
+from lkgym.kernels.ledger import charge, running
+from lkgym.kernels.rng import bits
+from lkgym.kernels.structs import Struct
 from lkgym.problems.qap.solvers import deltas as table
 from lkgym.problems.qap.solvers.deltas import Deltas, catch_up, cheapest, move, new_deltas, pair
 from lkgym.problems.qap.solvers.pool import Pool, new_pool, next_run, take

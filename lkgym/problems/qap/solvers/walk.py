@@ -5,11 +5,11 @@ from typing import ClassVar
 
 import numpy as np
 
-from lkgym.core.compiler import kernel
-from lkgym.core.ledger import NO_COST, Ledger, charge, prove, record
-from lkgym.core.rng import Rng, below, exponential
 from lkgym.core.solver import Context, KernelSolver
-from lkgym.core.structs import Struct
+from lkgym.kernels.compiler import kernel
+from lkgym.kernels.ledger import NO_COST, Ledger, charge, prove, record
+from lkgym.kernels.rng import Rng, below, exponential
+from lkgym.kernels.structs import Struct
 from lkgym.problems.qap.lanes import (
     aligned,
     any_below,

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from lkgym.core.errors import require_choice
-from lkgym.core.textfile import Line, file_error, numbers, order, reading
+from lkgym.errors import require_choice
+from lkgym.files.text import Line, file_error, numbers, order, reading
 from lkgym.problems.tsp.formats.keywords import Document
 from lkgym.problems.tsp.instance import METRICS, TSP, check_size
 

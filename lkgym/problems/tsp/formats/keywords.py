@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from lkgym.core.textfile import FileError, Line, file_error, integer, is_header, is_title, lines, top
+from lkgym.files.text import FileError, Line, file_error, integer, is_header, is_title, lines, top
 
 _SETTING = re.compile(
     r"(TYPE|DIMENSION|EDGE_WEIGHT_TYPE|EDGE_WEIGHT_FORMAT|NODE_COORD_TYPE)"

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from lkgym.core.registry import get_problem
-from lkgym.core.textfile import Line, file_error, numbers, one_line, order, reading
+from lkgym.catalog.problems import get_problem
+from lkgym.files.text import Line, file_error, numbers, one_line, order, reading
 from lkgym.problems.tsp.formats.keywords import Document
 from lkgym.problems.tsp.instance import TSP
 

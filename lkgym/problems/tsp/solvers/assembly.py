@@ -6,9 +6,9 @@ cut into segments at the changed edges, so a child costs time for what it change
 
 import numpy as np
 
-from lkgym.core.compiler import kernel, signed
-from lkgym.core.ledger import Ledger, charge
-from lkgym.core.structs import Struct
+from lkgym.kernels.compiler import kernel, signed
+from lkgym.kernels.ledger import Ledger, charge
+from lkgym.kernels.structs import Struct
 from lkgym.problems.tsp.counters import COMPARES, COPIES, PIECES, PROBES
 from lkgym.problems.tsp.geometry import distance
 from lkgym.problems.tsp.neighbours import ENDLESS, WIDTH, Tables

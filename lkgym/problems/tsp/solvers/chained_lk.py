@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from lkgym.core.compiler import kernel
-from lkgym.core.ledger import running
 from lkgym.core.parameters import Integer, Real
-from lkgym.core.rng import exponential
 from lkgym.core.solver import Context
-from lkgym.core.structs import Struct
+from lkgym.kernels.compiler import kernel
+from lkgym.kernels.ledger import running
+from lkgym.kernels.rng import exponential
+from lkgym.kernels.structs import Struct
 from lkgym.problems.tsp.neighbours import WIDTH
 from lkgym.problems.tsp.solvers.descent import MAX_DEPTH, undo
 from lkgym.problems.tsp.solvers.kicks import Kicker, kick, new_kicker

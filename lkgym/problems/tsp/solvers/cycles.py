@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from lkgym.core.compiler import kernel, signed
-from lkgym.core.ledger import Ledger, charge
-from lkgym.core.rng import Rng, below, bits
-from lkgym.core.structs import Struct
+from lkgym.kernels.compiler import kernel, signed
+from lkgym.kernels.ledger import Ledger, charge
+from lkgym.kernels.rng import Rng, below, bits
+from lkgym.kernels.structs import Struct
 from lkgym.problems.tsp.counters import COMPARES, TRACES
 
 MAX_CYCLES = 300

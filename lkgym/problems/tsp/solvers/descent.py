@@ -6,9 +6,9 @@ A step removes t1-t2, t3-t4 and t5-t6, and adds t2-t3, t4-t5 and t6-t1.
 
 import numpy as np
 
-from lkgym.core.compiler import kernel, signed
-from lkgym.core.ledger import Ledger, charge
-from lkgym.core.structs import Struct
+from lkgym.kernels.compiler import kernel, signed
+from lkgym.kernels.ledger import Ledger, charge
+from lkgym.kernels.structs import Struct
 from lkgym.problems.tsp.counters import COPIES, STEPS, TRIALS
 from lkgym.problems.tsp.geometry import distance
 from lkgym.problems.tsp.neighbours import WIDTH, Tables

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from lkgym.core.compiler import kernel
-from lkgym.core.ledger import charge, prove, record, running
 from lkgym.core.parameters import Integer, Real, complete
-from lkgym.core.rng import below, shuffle
 from lkgym.core.solver import Context, KernelSolver
-from lkgym.core.structs import Struct
+from lkgym.kernels.compiler import kernel
+from lkgym.kernels.ledger import charge, prove, record, running
+from lkgym.kernels.rng import below, shuffle
+from lkgym.kernels.structs import Struct
 from lkgym.problems.tsp.construction import Construction, begin, extend, new_construction, write_path
 from lkgym.problems.tsp.counters import CALLS, COPIES, COUNTERS
 from lkgym.problems.tsp.solvers.assembly import store

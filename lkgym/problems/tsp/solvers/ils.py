@@ -1,10 +1,10 @@
 """The iterated local search of Gunawan, Lau and Mısır (2016), section 5.2."""
 
-from lkgym.core.compiler import kernel
-from lkgym.core.ledger import running
 from lkgym.core.parameters import Categorical, Integer
 from lkgym.core.solver import Context
-from lkgym.core.structs import Struct
+from lkgym.kernels.compiler import kernel
+from lkgym.kernels.ledger import running
+from lkgym.kernels.structs import Struct
 from lkgym.problems.tsp.neighbours import WIDTH
 from lkgym.problems.tsp.solvers.descent import push_all, undo
 from lkgym.problems.tsp.solvers.kicks import Kicker, kick, new_kicker

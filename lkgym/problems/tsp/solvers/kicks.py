@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from lkgym.core.compiler import kernel
-from lkgym.core.ledger import charge
-from lkgym.core.rng import Rng, below
-from lkgym.core.structs import Struct
+from lkgym.kernels.compiler import kernel
+from lkgym.kernels.ledger import charge
+from lkgym.kernels.rng import Rng, below
+from lkgym.kernels.structs import Struct
 from lkgym.problems.tsp.counters import HOPS
 from lkgym.problems.tsp.solvers.descent import Descent, exchange, push
 from lkgym.problems.tsp.solvers.tour import place, successor

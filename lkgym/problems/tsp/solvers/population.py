@@ -5,10 +5,10 @@ The last tour is the champion. It stands outside the tallies, gives to nobody, a
 
 import numpy as np
 
-from lkgym.core.compiler import kernel
-from lkgym.core.ledger import Ledger, charge
-from lkgym.core.rng import Rng
-from lkgym.core.structs import Struct
+from lkgym.kernels.compiler import kernel
+from lkgym.kernels.ledger import Ledger, charge
+from lkgym.kernels.rng import Rng
+from lkgym.kernels.structs import Struct
 from lkgym.problems.tsp.counters import COMPARES, COPIES, PROBES
 from lkgym.problems.tsp.neighbours import Tables
 from lkgym.problems.tsp.solvers.assembly import Assembly, adopt, assemble, discard, new_assembly

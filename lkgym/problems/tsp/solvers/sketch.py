@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from lkgym.core.compiler import kernel, signed
-from lkgym.core.ledger import Ledger, charge, running
 from lkgym.core.parameters import Integer, Real, complete
-from lkgym.core.rng import bits
 from lkgym.core.solver import Context
-from lkgym.core.structs import Struct
+from lkgym.kernels.compiler import kernel, signed
+from lkgym.kernels.ledger import Ledger, charge, running
+from lkgym.kernels.rng import bits
+from lkgym.kernels.structs import Struct
 from lkgym.problems.tsp.counters import COPIES, COUNTERS, PROBES
 from lkgym.problems.tsp.geometry import distance
 from lkgym.problems.tsp.instance import TSP

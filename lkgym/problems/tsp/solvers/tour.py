@@ -12,9 +12,9 @@ import math
 
 import numpy as np
 
-from lkgym.core.compiler import kernel, signed
-from lkgym.core.ledger import Ledger, charge
-from lkgym.core.structs import Struct
+from lkgym.kernels.compiler import kernel, signed
+from lkgym.kernels.ledger import Ledger, charge
+from lkgym.kernels.structs import Struct
 from lkgym.problems.tsp.counters import COPIES, FLIPS, SHIFTS
 from lkgym.problems.tsp.geometry import Geometry, distance
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from lkgym.core.compiler import kernel
-from lkgym.core.ledger import charge, prove, record
 from lkgym.core.solver import Context, KernelSolver
-from lkgym.core.structs import Struct
+from lkgym.kernels.compiler import kernel
+from lkgym.kernels.ledger import charge, prove, record
+from lkgym.kernels.structs import Struct
 from lkgym.problems.tsp.counters import CALLS, COPIES, COUNTERS, TRIALS
 from lkgym.problems.tsp.solvers.descent import JOURNAL, Descent, improve_next, new_descent, pop, push
 from lkgym.problems.tsp.solvers.tour import Tour, adjacent, flip, load, new_tour, write

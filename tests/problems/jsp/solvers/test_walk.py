@@ -1,5 +1,5 @@
-from lkgym.core.ledger import NO_COST
 from lkgym.instances.jsp import generate
+from lkgym.kernels.ledger import NO_COST
 from lkgym.problems.jsp.solvers.graph import can_pass, trace
 from lkgym.problems.jsp.solvers.tabu import Tabu
 from lkgym.problems.jsp.solvers.walk import advance, new_walk, scan

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from lkgym.core.ledger import new_ledger
-from lkgym.core.rng import Rng
+from lkgym.kernels.ledger import new_ledger
+from lkgym.kernels.rng import Rng
 from lkgym.problems.tsp.counters import COUNTERS
 from lkgym.problems.tsp.neighbours import WIDTH
 from lkgym.problems.tsp.solvers.descent import improve, new_descent, undo

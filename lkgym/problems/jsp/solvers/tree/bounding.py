@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from lkgym.core.compiler import kernel
-from lkgym.core.ledger import charge, prove, record
 from lkgym.core.parameters import Real
 from lkgym.core.solver import Context, KernelSolver
-from lkgym.core.structs import Struct
+from lkgym.kernels.compiler import kernel
+from lkgym.kernels.ledger import charge, prove, record
+from lkgym.kernels.structs import Struct
 from lkgym.problems.jsp.shop import Shop, to_solution, to_starts
 from lkgym.problems.jsp.solvers.graph import COPIED, OFFERS
 from lkgym.problems.jsp.solvers.tree.decisions import clear

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from lkgym.core.compiler import kernel, signed
-from lkgym.core.ledger import charge
-from lkgym.core.structs import Struct
+from lkgym.kernels.compiler import kernel, signed
+from lkgym.kernels.ledger import charge
+from lkgym.kernels.structs import Struct
 from lkgym.problems.jsp.solvers.tree.engine import CHOICES, Engine
 from lkgym.problems.jsp.solvers.tree.sets import sort_ends
 

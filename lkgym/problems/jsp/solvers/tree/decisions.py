@@ -1,7 +1,7 @@
 """Taking decisions, and taking them back."""
 
-from lkgym.core.compiler import kernel
-from lkgym.core.ledger import charge
+from lkgym.kernels.compiler import kernel
+from lkgym.kernels.ledger import charge
 from lkgym.problems.jsp.solvers.graph import at
 from lkgym.problems.jsp.solvers.tree.engine import NODES, STEPS, Engine, lift
 

@@ -7,9 +7,9 @@ first with time reversed, so each rule is written once for an end `x` and its mi
 
 import numpy as np
 
-from lkgym.core.compiler import kernel
-from lkgym.core.ledger import Ledger, charge
-from lkgym.core.structs import Struct
+from lkgym.kernels.compiler import kernel
+from lkgym.kernels.ledger import Ledger, charge
+from lkgym.kernels.structs import Struct
 from lkgym.problems.jsp.shop import Shop
 from lkgym.problems.jsp.solvers import graph
 from lkgym.problems.jsp.solvers.graph import at

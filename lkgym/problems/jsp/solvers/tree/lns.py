@@ -7,12 +7,12 @@ present one, so each new schedule differs throughout its window and leaves room 
 
 import numpy as np
 
-from lkgym.core.compiler import kernel
-from lkgym.core.ledger import charge, prove, running
 from lkgym.core.parameters import Integer, Real
-from lkgym.core.rng import Rng, below, exponential, uniform
 from lkgym.core.solver import Context
-from lkgym.core.structs import Struct
+from lkgym.kernels.compiler import kernel
+from lkgym.kernels.ledger import charge, prove, running
+from lkgym.kernels.rng import Rng, below, exponential, uniform
+from lkgym.kernels.structs import Struct
 from lkgym.problems.jsp.solvers.base import LocalSearch
 from lkgym.problems.jsp.solvers.graph import OFFERS
 from lkgym.problems.jsp.solvers.loading import continue_load

@@ -1,7 +1,7 @@
 """Propagation to a fixed point, a unit of work at a time: precedences and disjunctions, then sets."""
 
-from lkgym.core.compiler import kernel, signed
-from lkgym.core.ledger import charge
+from lkgym.kernels.compiler import kernel, signed
+from lkgym.kernels.ledger import charge
 from lkgym.problems.jsp.solvers.tree.engine import (
     EVENTS,
     NONE,

@@ -6,8 +6,8 @@ time is reversed, and the same code lowers latest ends.
 
 import numpy as np
 
-from lkgym.core.compiler import kernel, signed
-from lkgym.core.ledger import charge
+from lkgym.kernels.compiler import kernel, signed
+from lkgym.kernels.ledger import charge
 from lkgym.problems.jsp.solvers.graph import at
 from lkgym.problems.jsp.solvers.tree.engine import SETS, STEPS, UNIT, Engine, lift
 

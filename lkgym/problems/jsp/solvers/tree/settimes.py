@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from lkgym.core.compiler import kernel
-from lkgym.core.ledger import charge, running
 from lkgym.core.parameters import Integer
 from lkgym.core.solver import Context
-from lkgym.core.structs import Struct
+from lkgym.kernels.compiler import kernel
+from lkgym.kernels.ledger import charge, running
+from lkgym.kernels.structs import Struct
 from lkgym.problems.jsp.solvers.tree.bounding import (
     LEAP,
     Bounds,

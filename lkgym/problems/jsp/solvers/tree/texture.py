@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from lkgym.core.compiler import kernel
-from lkgym.core.ledger import charge, running
 from lkgym.core.parameters import Real
-from lkgym.core.rng import Rng, below
 from lkgym.core.solver import Context
-from lkgym.core.structs import Struct
+from lkgym.kernels.compiler import kernel
+from lkgym.kernels.ledger import charge, running
+from lkgym.kernels.rng import Rng, below
+from lkgym.kernels.structs import Struct
 from lkgym.problems.jsp.solvers.tree.bounding import (
     LEAP,
     Bounds,

@@ -5,10 +5,10 @@ All that comes before or after the run keeps its order, and shrinks to margins o
 
 import numpy as np
 
-from lkgym.core.compiler import kernel, signed
-from lkgym.core.ledger import charge
-from lkgym.core.rng import Rng, below
-from lkgym.core.structs import Struct
+from lkgym.kernels.compiler import kernel, signed
+from lkgym.kernels.ledger import charge
+from lkgym.kernels.rng import Rng, below
+from lkgym.kernels.structs import Struct
 from lkgym.problems.jsp.shop import Shop
 from lkgym.problems.jsp.solvers.graph import COPIED, Graph, trace
 from lkgym.problems.jsp.solvers.loading import begin_load

@@ -4,9 +4,9 @@ import itertools
 
 import numpy as np
 
-from lkgym.core.ledger import new_ledger
 from lkgym.core.parameters import complete
 from lkgym.core.solver import Context
+from lkgym.kernels.ledger import new_ledger
 from lkgym.problems.jsp.instance import JobShop
 from lkgym.problems.jsp.problem import JobShopProblem
 from lkgym.problems.jsp.shop import new_shop

@@ -1,0 +1,1 @@
+"""Problems and portfolios, from the names and files that users give."""

@@ -1,0 +1,1 @@
+"""Reading text and versioned JSON, and writing without harm to anything that is there."""

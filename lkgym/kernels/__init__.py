@@ -1,0 +1,1 @@
+"""The toolkit that compiled solvers are written with."""

@@ -1,0 +1,1 @@
+"""Agents playing episodes, here or in worker processes."""

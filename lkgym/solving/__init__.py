@@ -1,0 +1,1 @@
+"""Solving one instance, and trying out a user's solver."""

@@ -1,0 +1,1 @@
+"""Fitting an agent that learns offline, and saving its model."""
