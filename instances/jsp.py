@@ -32,7 +32,7 @@ def generate(name: str, kind: str = "rand", jobs: int = 20, machines: int = 20) 
         durations = _correlated(stream, np.indices(routes.shape)[0])
     else:
         durations = stream.integers(SHORTEST, LONGEST, jobs, machines)
-    return JobShop(routes, durations, name=name)
+    return JobShop(machines=routes, durations=durations, name=name)
 
 
 def _correlated(stream: Stream, group: np.ndarray) -> np.ndarray:
@@ -52,7 +52,7 @@ def taillard(name: str, jobs: int, machines: int, time_seed: int, machine_seed: 
         for position in range(machines):
             other = swaps.draw(position, machines - 1)
             route[position], route[other] = route[other], route[position]
-    return JobShop(np.array(routes), np.array(durations), name=name)
+    return JobShop(machines=np.array(routes), durations=np.array(durations), name=name)
 
 
 GENERATORS: dict[str, Callable[[], JobShop]] = {}

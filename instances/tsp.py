@@ -48,7 +48,7 @@ _KINDS = {"uniform": _uniform, "clustered": _clustered, "drilling": _drilling}
 def generate(name: str, kind: str, size: int) -> TSP:
     """A "uniform", "clustered" or "drilling" instance. The name seeds it."""
     check_size(require_integer("size", size, 1, 2**31))
-    return TSP(_KINDS[require_choice("kind", kind, _KINDS)](Stream(name), size), name=name)
+    return TSP(_KINDS[require_choice("kind", kind, _KINDS)](Stream(name), size), "EUC_2D", name=name)
 
 
 def _mixed(count: int) -> list[tuple[str, int]]:

@@ -189,10 +189,12 @@ def large_instance(problem: str, size: int) -> Any:
     rng = np.random.default_rng(0)
     if problem == "jsp":
         machines = 100 if size == 1000 else 20
-        return lkgym.JobShop(rng.random((size, machines)).argsort(), rng.integers(1, 100, (size, machines)))
+        return lkgym.JobShop(
+            machines=rng.random((size, machines)).argsort(), durations=rng.integers(1, 100, (size, machines))
+        )
     if problem == "qap":
         return lkgym.QAP(*(np.triu(m, 1) + np.triu(m, 1).T for m in rng.integers(100, size=(2, size, size))))
-    return lkgym.TSP(rng.integers(10**6, size=(size, 2)))
+    return lkgym.TSP(rng.integers(10**6, size=(size, 2)), "EUC_2D")
 
 
 def file_text(instance: Any) -> str:

@@ -23,8 +23,8 @@ def awkward(seed):
     lengths, machines = rng.integers(1, 8, rng.integers(1, 8)), rng.integers(1, 5)
     top = rng.choice([2, 4, 99, 2**54])
     return JobShop(
-        [3 * rng.integers(machines, size=length) for length in lengths],
-        [rng.integers(top, size=length) for length in lengths],
+        machines=[3 * rng.integers(machines, size=length) for length in lengths],
+        durations=[rng.integers(top, size=length) for length in lengths],
     )
 
 

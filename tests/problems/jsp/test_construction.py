@@ -9,7 +9,7 @@ from tests.problems.jsp.shops import PROBLEM, awkward
 
 
 def test_the_tables_of_a_ragged_shop():
-    shop = new_shop(JobShop([[7], [2, 7, 2]], [[5], [1, 0, 3]]))
+    shop = new_shop(JobShop(machines=[[7], [2, 7, 2]], durations=[[5], [1, 0, 3]]))
     assert (shop.size, shop.jobs, shop.machines, shop.horizon) == (4, 2, 2, 9)
     assert shop.machine.tolist() == [1, 0, 1, 0] and shop.by_machine.tolist() == [1, 3, 0, 2]
     assert shop.job_prev.tolist() == [4, 4, 1, 2, 4] and shop.job_next.tolist() == [4, 2, 3, 4, 4]
@@ -30,7 +30,7 @@ def test_the_seed_decides_the_first_schedule():
 
 
 def test_a_flow_shop_is_ordered_by_johnsons_rule_and_a_random_shop_is_not():
-    flow = JobShop([[0, 1]] * 3, [[9, 1], [1, 9], [5, 5]])
+    flow = JobShop(machines=[[0, 1]] * 3, durations=[[9, 1], [1, 9], [5, 5]])
     assert np.argsort(job_delays(new_shop(flow))).tolist() == [1, 2, 0]
     assert PROBLEM.start(flow, 0).cost == 16
     assert job_delays(new_shop(generate("a"))).max() < 50
@@ -44,4 +44,4 @@ def test_a_flow_shop_is_ordered_by_johnsons_rule_and_a_random_shop_is_not():
     ],
 )
 def test_the_bound(machines, durations, bound):
-    assert PROBLEM.bound(JobShop(machines, durations)) == bound
+    assert PROBLEM.bound(JobShop(machines=machines, durations=durations)) == bound

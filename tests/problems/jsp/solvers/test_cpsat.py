@@ -63,7 +63,7 @@ def test_ctrl_c_ends_the_search_and_its_thread(cpsat):
 
 def test_durations_beyond_its_range_are_refused(cpsat):
     with pytest.raises(lkgym.InputError, match="CP-SAT cannot take this shop"):
-        cpsat.build_model(JobShop([[0]] * 32, [[2**55]] * 32))
+        cpsat.build_model(JobShop(machines=[[0]] * 32, durations=[[2**55]] * 32))
 
 
 def test_without_or_tools_the_error_gives_the_command(monkeypatch):

@@ -41,7 +41,7 @@ def test_known_optima_with_ties_duplicates_and_a_line(solver):
     grid = np.indices((8, 8)).reshape(2, -1).T * 100
     line = np.arange(50)[:, None] * (3, 4)
     for points, optimum in ((grid, 6400), (np.repeat(grid[:16], 9, axis=0), 1600), (line, 490)):
-        instance = TSP(points)
+        instance = TSP(points, "EUC_2D")
         assert run_checked(started(solver, instance), instance, 5_000_000) == optimum
 
 

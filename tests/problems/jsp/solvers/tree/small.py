@@ -18,8 +18,10 @@ SECOND = 10**12
 
 # Fisher and Thompson (1963). Its optimum is 55.
 FT06 = JobShop(
-    [[int(digit) for digit in row] for row in ("201354", "124503", "235014", "102345", "214503", "135042")],
-    [
+    machines=[
+        [int(digit) for digit in row] for row in ("201354", "124503", "235014", "102345", "214503", "135042")
+    ],
+    durations=[
         [1, 3, 6, 7, 3, 6],
         [8, 5, 10, 10, 10, 4],
         [5, 4, 8, 9, 1, 7],
@@ -38,8 +40,8 @@ def random_shop(seed, operations=11):
     palette = ([0, 0, 1, 2, 5], range(1, 10), range(30), [0, 1, 2, 2**55, 2**55 + 1], [0, 3, 7], range(1, 4))
     count = rng.integers(2, 5)
     return JobShop(
-        [rng.integers(count, size=length).tolist() for length in lengths],
-        [rng.choice(palette[seed % 6], length).tolist() for length in lengths],
+        machines=[rng.integers(count, size=length).tolist() for length in lengths],
+        durations=[rng.choice(palette[seed % 6], length).tolist() for length in lengths],
     )
 
 

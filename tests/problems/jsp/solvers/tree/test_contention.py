@@ -34,7 +34,7 @@ def test_the_peak_its_pair_and_their_order_match_a_naive_curve():
     for _ in range(60):
         durations = rng.integers(4, 9, 4)
         margins = np.column_stack([rng.integers(0, 4, 4), rng.integers(30, 45, 4)])
-        engine = loaded(JobShop([[0]] * 4, durations[:, None]), 80, margins)
+        engine = loaded(JobShop(machines=[[0]] * 4, durations=durations[:, None]), 80, margins)
         peaks = new_peaks(engine)
         assert settle(engine) and find_peak(engine, peaks, 0)
         demands = naive_demands(*windows(engine), durations)
@@ -55,7 +55,7 @@ def test_the_peak_its_pair_and_their_order_match_a_naive_curve():
 
 
 def test_an_ordered_pair_is_passed_over():
-    engine = loaded(JobShop([[0]] * 3, [[9], [9], [1]]), 60)
+    engine = loaded(JobShop(machines=[[0]] * 3, durations=[[9], [9], [1]]), 60)
     precede(engine, 0, 1)
     peaks = new_peaks(engine)
     assert settle(engine) and find_peak(engine, peaks, 0)

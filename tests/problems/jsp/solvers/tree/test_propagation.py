@@ -23,7 +23,7 @@ def post(engine, a, b):
 
 
 def one_machine(durations, starts, ends, horizon=100):
-    instance = JobShop([[0]] * len(durations), [[duration] for duration in durations])
+    instance = JobShop(machines=[[0]] * len(durations), durations=[[duration] for duration in durations])
     return loaded(
         instance, horizon, [(start, horizon - end) for start, end in zip(starts, ends, strict=True)]
     )
@@ -50,7 +50,7 @@ def test_energy_precedence_adds_up_direct_and_indirect_predecessors():
 
 
 def test_a_short_cycle_under_a_huge_horizon_fails_at_once():
-    engine = loaded(JobShop([[0, 1], [1, 0], [2]], [[1, 1], [1, 1], [2**58]]), 2**59)
+    engine = loaded(JobShop(machines=[[0, 1], [1, 0], [2]], durations=[[1, 1], [1, 1], [2**58]]), 2**59)
     post(engine, 1, 2)
     assert settle(engine)
     post(engine, 3, 0)

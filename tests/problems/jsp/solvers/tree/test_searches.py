@@ -68,7 +68,7 @@ def test_the_searches_agree_where_proofs_need_deep_trees(monkeypatch, trail):
     for seed in range(24):
         plain = generate(f"deep-{seed}", "flow", 7, 5)
         zeros = np.random.default_rng(seed).random((7, 5)) < 0.2 * (seed % 2)
-        instance = JobShop(plain.machines, np.where(zeros, 0, plain.durations))
+        instance = JobShop(machines=plain.machines, durations=np.where(zeros, 0, plain.durations))
         assert len({finish(member(solver, instance, seed), 5) for solver in SOLVERS}) == 1, seed
 
 
