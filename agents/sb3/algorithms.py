@@ -46,8 +46,9 @@ def build(algorithm: str, rounds: Rounds, hidden: list[int], options: Mapping[st
             "train_freq": rounds.decisions,
             "learning_starts": 0,
             "buffer_size": _REPLAYED_ROUNDS * steps,
-            "target_update_interval": rounds.num_envs,
         }
+    if algorithm == "dqn":  # it counts environment steps, where SAC counts gradient steps
+        settings |= {"target_update_interval": rounds.num_envs}
     known = [name for name in inspect.signature(_CLASSES[algorithm]).parameters if name not in _OURS]
     for name in options:
         if name not in known:
@@ -72,6 +73,8 @@ def learn_round(model: Any, rounds: Rounds, done: float) -> None:
         setattr(model, name, ConstantSchedule(schedule(1 - done)))
     if isinstance(model, DQN):
         model.exploration_rate = model.exploration_schedule(0)
+        model._n_calls = model.num_timesteps // model.n_envs  # a new stage must not restart the count
+    model.action_space.seed(np.random.randint(2**31))  # it draws the actions before `learning_starts`
     model.set_env(rounds)  # so that it resets
     model.learn(rounds.decisions * rounds.num_envs, log_interval=None, reset_num_timesteps=False)
     vars(model).update(schedules)

@@ -51,6 +51,23 @@ def test_each_agent_learns_to_prefer_the_one_useful_member(name):
     assert run({"name": name, "episodes": 160, "checks": 2})["time:m2"].min() > 0.8
 
 
+@pytest.mark.parametrize(
+    ("name", "options", "updates"),
+    [
+        ("sac", {}, 6 * 16),  # 6 rounds of 16 gradient steps
+        ("sac", {"target_update_interval": 4}, 6 * 4),
+        ("dqn", {}, 27),  # 1 + 2 + 4 + 4 + 8 + 8 steps of 4 environments, over four stages
+        ("dqn", {"target_update_interval": 36}, 3),
+    ],
+)
+def test_target_networks_are_updated_as_often_as_sb3_means(name, options, updates, tmp_path, monkeypatch):
+    calls = []
+    monkeypatch.setattr(f"stable_baselines3.{name}.{name}.polyak_update", lambda *given: calls.append(given))
+    agent = {"name": name, "episodes": 24, "parallel": 4, "checks": 1, "options": options}
+    lkgym.train_model(agent, Descent, tmp_path / "model", **TOY)
+    assert len(calls) == 2 * updates  # one call for the weights, and one for the batch statistics
+
+
 def test_the_curve_is_in_the_report_and_the_model_plays_without_torch(tmp_path):
     run({"name": "ppo", "episodes": 32}, output=tmp_path)
     assert "held out" in (tmp_path / "report/learning.svg").read_text()
