@@ -1,32 +1,34 @@
-"""A design's report: one page, with its figures inside."""
+"""What a design has to say: its portfolio, and the evidence of each phase."""
 
+from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
 
+from lkgym.design.exploration import Exploration
 from lkgym.design.folder import PORTFOLIOS
 from lkgym.design.lab import UNITS
 from lkgym.design.options import Options
 from lkgym.design.regression import CONSTANT
 from lkgym.design.replay import replay, unfinished
-from lkgym.design.space import describe, describe_range, ordered
+from lkgym.design.screening import Screening
+from lkgym.design.space import describe_range, ordered, varying
 from lkgym.design.study import Study
 from lkgym.errors import InputError
-from lkgym.experiment.report.cells import BLANK, p_text
+from lkgym.experiment.report.cells import BLANK, Cell, Table, number, p_text, words
 from lkgym.experiment.report.destination import is_our_page
+from lkgym.experiment.report.document import compose
+from lkgym.experiment.report.findings import Exhibit, Findings, Listing, Plot
 from lkgym.experiment.report.folders import PAGE
-from lkgym.experiment.report.page import figure_style, render, to_svg
 from lkgym.files.text import reading
 from lkgym.files.writing import replace_file, writing
 lazy from lkgym.design import figures
-
-GENERATOR = "lkgym design"  # in the head of the page
 
 
 def rewrite_report(folder: Path, output: Path | None = None) -> Path:
     """Write a stored design's page again, into its own folder or into `output`."""
     path = (output or folder).expanduser() / PAGE
     with reading(path):
-        if path.exists() and not is_our_page(path, GENERATOR):
+        if path.exists() and not (is_our_page(path) or is_our_page(path, "lkgym design")):
             raise InputError("It is in the way, and is not a design's report. Choose another output folder.")
     found = replay(folder)
     file = folder / PORTFOLIOS / f"{found.options.method}.yaml"
@@ -44,39 +46,156 @@ def rewrite_report(folder: Path, output: Path | None = None) -> Path:
 def design_report(
     problem: str, solver: str, instances: int, options: Options, study: Study, portfolio: str
 ) -> str:
-    with figure_style():
-        figures = {name: to_svg(figure) for name, figure in draw(study, UNITS[options.response]).items()}
-    return render(
-        "design.html.jinja",
-        Path(__file__).with_name("templates"),
-        title=f"Portfolio design for {solver} on {problem}",
-        generator=GENERATOR,
-        instances=instances,
-        options=options,
-        study=study,
-        portfolio=portfolio,
-        figures=figures,
-        unit=UNITS[options.response],
-        constant=CONSTANT,
-        describe=describe,
-        describe_range=describe_range,
-        p_text=lambda p: BLANK if p is None else p_text(p),
+    return compose([design_findings(problem, solver, instances, options, study, portfolio)])[0]
+
+
+def design_findings(
+    problem: str, solver: str, instances: int, options: Options, study: Study, portfolio_text: str
+) -> Findings:
+    """The chapter on a design that was made on so many training instances."""
+    facts = {
+        "Method": options.method,
+        "Members": str(len(study.members[options.method])),
+        "Training instances": str(instances),
+        **{f"Trials, {phase}": str(count) for phase, count in study.trials.items()},
+        "Budget of a trial": f"{options.describe_budget()}, {options.clock} clock",
+        "Seed": str(options.seed),
+    }
+    exhibits = [
+        Listing("portfolio", "Portfolio", "", portfolio_text),
+        _ranges(study),
+        *_phases(study, options),
+    ]
+    title = f"Portfolio design for {solver} on {problem}"
+    return Findings(
+        title, [], facts, list(study.notes), [], [each for each in exhibits if each], kind="design"
     )
 
 
-def axes_of(study: Study) -> list[str]:
-    """The parameters that have a range to plot, the largest effect first."""
-    effects = study.screening.fit.terms if study.screening else {}
-    return sorted(ordered(study.ranges), key=lambda name: -effects[name].f if effects else 0)
-
-
-def draw(study: Study, unit: str) -> dict[str, Any]:
-    """The figures that this study has data for, by name."""
-    names, drawn = axes_of(study), {}
+def draw(study: Study, unit: str) -> dict[str, Plot]:
+    """The figures that this study has data for."""
+    effects, plots = study.screening.fit.terms if study.screening else {}, {}
+    names = sorted(ordered(study.ranges), key=lambda name: -effects[name].f if effects else 0)
     if study.exploration and study.exploration.rounds:
-        drawn["descent"] = figures.descent_figure(study.space, study.exploration, names, unit)
+        caption = (
+            f"Each round runs the corners and centre of a dashed box on {study.exploration.replicates} "
+            "blocks. While the plane holds, the path follows its steepest descent. Once it fails, the path "
+            "leads to the minimum of a quadratic. The next box, or the promising range, lies around the "
+            "path's best point."
+        )
+        figure = partial(figures.descent_figure, study.space, study.exploration, names, unit)
+        plots["descent"] = Plot("exploration", "Exploration", caption, figure)
     if study.sample and study.contour and names:
-        drawn["contour"] = figures.contour_figure(study.ranges, study.sample, study.contour, names, unit)
+        caption = (
+            f"A quadratic surface through {len(study.sample.configurations)} sampled configurations, and the "
+            "contour portfolio's members, from its best band A and the next band B."
+        )
+        if len(names) == 1:
+            caption += " Only one parameter kept a range, so the surface is a curve."
+        if len(varying(study.ranges)) > len(names[:2]):
+            caption += (
+                " Parameters not on an axis take their best values, so a member of B can appear over A."
+            )
+        figure = partial(figures.contour_figure, study.ranges, study.sample, study.contour, names, unit)
+        plots["contour"] = Plot("contour", "Contour sampling", caption, figure)
     if study.sample and study.clusters:
-        drawn["clusters"] = figures.cluster_figure(study.sample, study.clusters, study.ranges, names)
-    return drawn
+        caption = "A thick line or a star is the best mean rank of its cluster, and so a member."
+        figure = partial(figures.cluster_figure, study.sample, study.clusters, study.ranges, names)
+        plots["clusters"] = Plot("cluster", "Clusters", caption, figure)
+    return plots
+
+
+def effects_table(study: Study, options: Options) -> Table | None:
+    """Nothing where there was no screening, or it told no configurations apart."""
+    if not (screening := study.screening) or screening.flat:
+        return None
+    rows = []
+    for name, term in screening.fit.terms.items():
+        style = "best" if name != CONSTANT and term.p <= options.significance else ""
+        values = None if name == CONSTANT else term.effect, term.coefficient, term.standard_error
+        cells = [*(number(value, "z.4f", style) for value in values), number(term.t, "z.2f", style)]
+        if (freedom := len(term.coefficients)) > 1:
+            cells = [*[Cell(BLANK)] * 3, Cell(f"F = {term.f:z.2f} on {freedom} degrees of freedom", style)]
+        rows.append([words(name, style), *cells, number(term.p, p_text, style)])
+    caption = (
+        f"Effects and coefficients in coded units, from {screening.runs} trials in {options.replicates} "
+        f"blocks, with {screening.fit.freedom} degrees of freedom for error. A block is an instance with a "
+        f"seed. The response is in {UNITS[options.response]}, so a negative effect favours the high end. "
+        f"Bold rows are significant at {options.significance:g}."
+    )
+    return Table("screening", "Screening", caption, ["Term", "Effect", "Coef", "SE Coef", "T", "P"], rows)
+
+
+def _phases(study: Study, options: Options) -> Iterator[Exhibit | None]:
+    plots = draw(study, UNITS[options.response])
+    yield effects_table(study, options)
+    if study.exploration:
+        yield from (plots.get("descent"), _rounds(study.exploration))
+    if study.sample and study.contour and study.clusters:
+        caption = (
+            f"Each of the {len(study.sample.configurations)} sampled configurations ran on "
+            f"{study.sample.responses.shape[1]} blocks. Each band is a tenth of the ranges, or more where "
+            "they hold few configurations; A is the best and B the next."
+        )
+        bands = [words(band) for band in study.contour.bands]
+        yield from (
+            plots.get("contour"),
+            _members(study, "contour", "Contour sampling", caption, {"Band": bands}),
+        )
+        caption = (
+            "The same configurations, grouped by k-means on their costs, with the k of highest silhouette."
+        )
+        ranks = [number(rank, ".2f") for rank in study.clusters.mean_ranks[study.clusters.chosen]]
+        yield from (
+            plots.get("clusters"),
+            _members(study, "cluster", "Clusters", caption, {"Mean rank": ranks}),
+        )
+        grid = _members(study, "constant", "Constant step", "", {})
+        grid.folded = f"The grid over the ranges has {len(grid.rows)} members."
+        yield grid
+    for tuner in options.comparators:
+        yield _members(study, tuner, f"Comparator: {tuner}", "", {})
+
+
+def _ranges(study: Study) -> Table:
+    rows = [
+        [name, describe_range(kind), _screened(study.screening, name), describe_range(study.ranges[name])]
+        for name, kind in study.space.items()
+    ]
+    return Table(
+        "portfolio", "Ranges", "", ["Parameter", "Initial range", "Screening", "Promising range"], rows
+    )
+
+
+def _screened(screening: Screening | None, name: str) -> str:
+    if not screening or name not in screening.fit.terms:
+        return "not screened"
+    if name in screening.important:
+        return "important"
+    return "no effect, but better in the middle" if name in screening.middles else "not significant"
+
+
+def _rounds(exploration: Exploration) -> Table | Listing:
+    if not exploration.rounds:
+        return Listing("exploration", "Exploration", "", exploration.ending)
+    rows = []
+    for place, one in enumerate(exploration.rounds, 1):
+        row = [number(place)]
+        for kind, slope in zip(one.box.values(), one.slopes, strict=True):
+            row += [words(describe_range(kind)), number(slope, "z.4f")]
+        rows.append([*row, number(one.interaction, p_text), number(one.curvature, p_text)])
+    boxes = [heading for name in exploration.rounds[0].box for heading in (name, f"Slope, {name}")]
+    header = ["Round", *boxes, "P, interaction", "P, curvature"]
+    return Table("exploration", "Exploration", exploration.ending, header, rows)
+
+
+def _members(study: Study, method: str, title: str, caption: str, extra: dict[str, Sequence[Cell]]) -> Table:
+    rows = [
+        [
+            f"{method}_{place + 1}",
+            *(Cell(str(member[name]), value=member[name]) for name in study.space),
+            *(column[place] for column in extra.values()),
+        ]
+        for place, member in enumerate(study.members[method])
+    ]
+    return Table(method, title, caption, ["Member", *study.space, *extra], rows)

@@ -2,17 +2,14 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from rich.console import Console
 
 from lkgym.errors import InputError
-from lkgym.experiment.report.destination import EXPORTS, GENERATOR, Content, default_folder, save
-from lkgym.experiment.report.document import make_exhibit
-from lkgym.experiment.report.page import figure_style, render
-from lkgym.experiment.statistics.cautions import counted
+from lkgym.experiment.report.destination import default_folder, save
+from lkgym.experiment.report.document import compose
+from lkgym.experiment.report.findings import Findings
 from lkgym.experiment.store import find_runs
-from lkgym.studies.findings import Findings
 from lkgym.studies.job import study_module
 from lkgym.studies.results import Results, find_studies
 
@@ -34,25 +31,8 @@ def write_study_report(folders: list[Path], output: Path | None = None) -> Study
     studies = find_studies(folders)
     if not studies or not all(_holds_only(studies, folder) for folder in folders):
         return None
-    chapters: list[dict[str, Any]] = []
-    exports: dict[str, Content] = {}
-    with figure_style():
-        found = [study_module(results.config).report(results) for results in studies]
-        for number, findings in enumerate(found, 1):
-            prefix, exhibits = f"{number}-" if len(found) > 1 else "", []
-            for part in [*findings.tables, *findings.exhibits]:
-                exhibit, files = make_exhibit(part, prefix, findings.title)
-                exhibits.append(exhibit)
-                exports |= files
-            chapters.append({"findings": findings, "exhibits": exhibits})
-    page = render(
-        "study.html.jinja",
-        Path(__file__).with_name("templates"),
-        title=found[0].title if len(found) == 1 else counted(len(found), "experiment"),
-        chapters=chapters,
-        generator=GENERATOR,
-        exports=EXPORTS,
-    )
+    found = [study_module(results.config).report(results) for results in studies]
+    page, exports = compose(found)
     return StudyReport(found, save(output.expanduser() if output else default_folder(folders), page, exports))
 
 

@@ -1,16 +1,16 @@
 """The figures of a section. Margins are set by hand, since a layout engine would draw each one twice."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from matplotlib import colormaps
-from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
-from matplotlib.figure import Figure
-from matplotlib.patches import Patch
-from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator, PercentFormatter
+lazy from matplotlib import colormaps
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.collections import PolyCollection
+lazy from matplotlib.figure import Figure
+lazy from matplotlib.patches import Patch
+lazy from matplotlib.ticker import LogLocator, NullLocator, PercentFormatter
 
+from lkgym.experiment.report.findings import Plot
 from lkgym.experiment.report.page import COLOURS
 from lkgym.experiment.report.section import Section
 from lkgym.experiment.report.timelines import BINS, TIMES
@@ -22,68 +22,71 @@ _WIDTH, _LETTER, _LINE, _BELOW, _ABOVE = 10.0, 0.074, 0.2, 0.5, 0.15
 _LONGEST_NAME = 44
 _DASHES = ("-", (0, (5, 2)), (0, (1, 1.2)), (0, (6, 1.5, 1, 1.5)))
 _ORACLE = "#1d2530"
-_PLAIN = FuncFormatter(lambda value, _: f"{value:g}")
-
-
-@dataclass
-class Plot:
-    name: str  # of its files
-    title: str
-    caption: str
-    figure: Figure
+_PLAIN = "{x:g}"
 
 
 def ranking(comparison: Comparison) -> Plot:
     names, leader = _names(comparison), comparison.contenders[0]
-    figure = Figure(figsize=(_WIDTH, 0.24 * len(names) + 0.2 + _BELOW + _ABOVE))
-    panels = figure.subplots(1, 2 if len(names) > 1 else 1, squeeze=False)[0]
-    _margins(figure, _room(names), 0.25)
-    figure.subplots_adjust(wspace=0.08)
-    places, colours = np.arange(len(names)), [style["color"] for style in agent_styles(comparison)]
-    samples = {
-        "MRE (%)": comparison.errors,
-        f"Paired difference from {names[leader]} (points)": comparison.errors - comparison.errors[leader],
-    }
-    for axes, (title, errors) in zip(panels, samples.items(), strict=False):
-        axes.hlines(places, *bootstrap_interval(100 * errors), colors=colours, linewidth=2)
-        faces = [
-            "white" if oracle else colour for oracle, colour in zip(comparison.oracle, colours, strict=True)
-        ]
-        axes.scatter(100 * errors.mean(axis=1), places, 30, faces, edgecolors=colours, zorder=3)
-        axes.axvline(0, color=_ORACLE, linewidth=0.6)
-        axes.set(xlabel=title, ylim=(len(names) - 0.4, -0.6), yticks=[])
-        axes.spines["left"].set_visible(False)
-        axes.grid(axis="x")
-    _name_rows(panels[0], names, places)
+
+    def draw() -> Figure:
+        figure = Figure(figsize=(_WIDTH, 0.24 * len(names) + 0.2 + _BELOW + _ABOVE))
+        panels = figure.subplots(1, 2 if len(names) > 1 else 1, squeeze=False)[0]
+        _margins(figure, _room(names), 0.25)
+        figure.subplots_adjust(wspace=0.08)
+        places, colours = np.arange(len(names)), [style["color"] for style in agent_styles(comparison)]
+        samples = {
+            "MRE (%)": comparison.errors,
+            f"Paired difference from {names[leader]} (points)": comparison.errors - comparison.errors[leader],
+        }
+        for axes, (title, errors) in zip(panels, samples.items(), strict=False):
+            axes.hlines(places, *bootstrap_interval(100 * errors), colors=colours, linewidth=2)
+            faces = [
+                "white" if oracle else colour
+                for oracle, colour in zip(comparison.oracle, colours, strict=True)
+            ]
+            axes.scatter(100 * errors.mean(axis=1), places, 30, faces, edgecolors=colours, zorder=3)
+            axes.axvline(0, color=_ORACLE, linewidth=0.6)
+            axes.set(xlabel=title, ylim=(len(names) - 0.4, -0.6), yticks=[])
+            axes.spines["left"].set_visible(False)
+            axes.grid(axis="x")
+        _name_rows(panels[0], names, places)
+        return figure
+
     caption = f"Means with {CONFIDENCE:.0%} bootstrap intervals over instances, each taken alone."
     if len(names) > 1:
         caption += (
             " Instances differ in difficulty, so intervals on the left may overlap even where one agent"
             " always wins. The differences on the right are free of that."
         )
-    return Plot("ranking", "Ranking", f"{caption} {comparison.references.describe()}", figure)
+    return Plot("ranking", "Ranking", f"{caption} {comparison.references.describe()}", draw)
 
 
 def anytime(section: Section, comparison: Comparison) -> Plot:
     curves = section.episodes.curves
     mre = 100 * np.array([comparison.errors_of(costs).mean(axis=1) for costs in curves.T]).T
-    figure, axes = _lines(comparison, [(TIMES * section.plan.budget, row) for row in mre], "default")
-    axes.set(xlabel=f"Seconds of {section.plan.clock} time", ylabel="MRE (%)", xlim=(0, section.plan.budget))
     positive = mre[mre > 0]
     logarithmic = positive.size > 0 and positive.max() > 5 * positive.min()
-    if logarithmic and positive.size == mre.size:
-        axes.set_yscale("log")
-        steps = (1, 2, 5) if positive.max() < 1000 * positive.min() else (1,)
-        axes.yaxis.set(major_locator=LogLocator(subs=steps), minor_locator=NullLocator())
-    elif logarithmic:
-        axes.set_yscale("symlog", linthresh=_decade(np.abs(mre[mre != 0]).min()))
-        axes.autoscale_view(scalex=False)  # a margin from the linear scale would reach decades below zero
-    axes.yaxis.set_major_formatter(_PLAIN)
+
+    def draw() -> Figure:
+        figure, axes = _lines(comparison, [(TIMES * section.plan.budget, row) for row in mre], "default")
+        axes.set(
+            xlabel=f"Seconds of {section.plan.clock} time", ylabel="MRE (%)", xlim=(0, section.plan.budget)
+        )
+        if logarithmic and positive.size == mre.size:
+            axes.set_yscale("log")
+            steps = (1, 2, 5) if positive.max() < 1000 * positive.min() else (1,)
+            axes.yaxis.set(major_locator=LogLocator(subs=steps), minor_locator=NullLocator())
+        elif logarithmic:
+            axes.set_yscale("symlog", linthresh=_decade(np.abs(mre[mre != 0]).min()))
+            axes.autoscale_view(scalex=False)  # a margin from the linear scale would reach decades below zero
+        axes.yaxis.set_major_formatter(_PLAIN)
+        return figure
+
     caption = (
         f"The MRE of the best cost so far{', on a logarithmic scale' if logarithmic else ''}. "
         f"Lower and earlier is better. {comparison.references.describe()}"
     )
-    return Plot("anytime", "Anytime curves", caption, figure)
+    return Plot("anytime", "Anytime curves", caption, draw)
 
 
 def profile_steps(errors: np.ndarray) -> np.ndarray:
@@ -101,19 +104,23 @@ def profile(comparison: Comparison) -> Plot:
             np.r_[0, row, right],
             np.r_[np.mean(row == 0), np.maximum(shares, np.mean(row == 0)), 1],
         )
-    figure, axes = _lines(comparison, lines, "steps-post")
-    if behind.size:
-        axes.set_xscale("symlog", linthresh=_decade(np.quantile(behind, 0.1)), linscale=0.5)
-    axes.set(xlim=(0, right), ylim=(-0.01, 1.02), ylabel="Share of instances")
-    axes.set_xlabel("Distance from the instance's best agent (percentage points of relative error)")
-    axes.xaxis.set_major_formatter(_PLAIN)
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+
+    def draw() -> Figure:
+        figure, axes = _lines(comparison, lines, "steps-post")
+        if behind.size:
+            axes.set_xscale("symlog", linthresh=_decade(np.quantile(behind, 0.1)), linscale=0.5)
+        axes.set(xlim=(0, right), ylim=(-0.01, 1.02), ylabel="Share of instances")
+        axes.set_xlabel("Distance from the instance's best agent (percentage points of relative error)")
+        axes.xaxis.set_major_formatter(_PLAIN)
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        return figure
+
     caption = (
         "The share of instances on which an agent's mean error is within a distance of the best agent's. "
         "The left edge is how often it wins or ties, and higher is better. The scale is linear up to the "
         f"first tick and logarithmic after it. {comparison.references.describe()}"
     )
-    return Plot("profile", "Performance profile", caption, figure)
+    return Plot("profile", "Performance profile", caption, draw)
 
 
 def allocation(section: Section, comparison: Comparison) -> Plot:
@@ -123,30 +130,36 @@ def allocation(section: Section, comparison: Comparison) -> Plot:
     shown = controllers or agents
     names = [shortened(name) for name in shown]
     height = max((0.9 if len(shown) < 5 else 0.5) * len(shown), _LINE * len(members) + 0.1)
-    figure = Figure(figsize=(_WIDTH, height + _BELOW + _ABOVE))
-    axes = figure.add_subplot()
-    _margins(figure, _room(names), _room(members) + 0.5)
-    colours, edges = _member_colours(len(members)), np.repeat(np.linspace(0, 1, BINS + 1), 2)[1:-1]
-    bands, faces = [], []
-    for place, name in enumerate(shown):
-        shares = episodes.allocations[name]
-        levels = place - 0.43 + 0.86 * np.cumsum(np.c_[np.zeros(BINS), shares], axis=1).repeat(2, axis=0)
-        for member in np.flatnonzero(shares.any(axis=0)):
-            bands.append(np.c_[np.r_[edges, edges[::-1]], np.r_[levels[:, member], levels[::-1, member + 1]]])
-            faces.append(colours[member])
-    axes.add_collection(PolyCollection(bands, facecolors=faces, linewidths=0))
-    axes.set(xlim=(0, 1), ylim=(len(shown) - 0.5, -0.5), xlabel="Share of the budget", yticks=[])
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
-    axes.spines["left"].set_visible(False)
-    _name_rows(axes, names, np.arange(len(shown)))
-    add_legend(axes, [Patch(color=colour) for colour in colours], members)
+
+    def draw() -> Figure:
+        figure = Figure(figsize=(_WIDTH, height + _BELOW + _ABOVE))
+        axes = figure.add_subplot()
+        _margins(figure, _room(names), _room(members) + 0.5)
+        colours, edges = _member_colours(len(members)), np.repeat(np.linspace(0, 1, BINS + 1), 2)[1:-1]
+        bands, faces = [], []
+        for place, name in enumerate(shown):
+            shares = episodes.allocations[name]
+            levels = place - 0.43 + 0.86 * np.cumsum(np.c_[np.zeros(BINS), shares], axis=1).repeat(2, axis=0)
+            for member in np.flatnonzero(shares.any(axis=0)):
+                bands.append(
+                    np.c_[np.r_[edges, edges[::-1]], np.r_[levels[:, member], levels[::-1, member + 1]]]
+                )
+                faces.append(colours[member])
+        axes.add_collection(PolyCollection(bands, facecolors=faces, linewidths=0))
+        axes.set(xlim=(0, 1), ylim=(len(shown) - 0.5, -0.5), xlabel="Share of the budget", yticks=[])
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.spines["left"].set_visible(False)
+        _name_rows(axes, names, np.arange(len(shown)))
+        add_legend(axes, [Patch(color=colour) for colour in colours], members)
+        return figure
+
     caption = (
         "Which member held the clock, as the mean of each agent's finished episodes. White is time before "
         "the first slice, or after a proof of optimality."
     )
     if len(shown) < len(agents):
         caption += " Single members are left out."
-    return Plot("allocation", "Allocation over time", caption, figure)
+    return Plot("allocation", "Allocation over time", caption, draw)
 
 
 def stacked_panels(legends: list[list[str]]) -> Figure:

@@ -28,7 +28,7 @@ def escape(text: str) -> str:
 
 def to_latex(table: Table, setting: str) -> str:
     """Long tables come as several floats, since one cannot break across pages."""
-    columns = "".join("l" if "text" in cell.style.split() else "r" for cell in table.header)
+    columns = "".join("l" if cell.is_text else "r" for cell in table.header)
     lines = [r"% \usepackage{booktabs,graphicx}"]
     for start in range(0, len(table.rows), _ROWS_A_PAGE):
         caption = f"{table.title}, continued." if start else f"{table.title}: {setting}. {table.caption}"

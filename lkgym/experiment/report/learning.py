@@ -4,9 +4,11 @@ from itertools import cycle
 from typing import Any
 
 import numpy as np
+lazy from matplotlib.figure import Figure
 
 from lkgym.errors import InputError
 from lkgym.experiment.report import figures
+from lkgym.experiment.report.findings import Plot
 from lkgym.experiment.report.labels import printable
 from lkgym.experiment.report.section import Section
 from lkgym.experiment.statistics.comparison import Comparison
@@ -14,7 +16,7 @@ from lkgym.experiment.statistics.comparison import Comparison
 _DASHES = ("-", (0, (1, 1.2)), (0, (5, 2)))
 
 
-def learning_curves(section: Section, comparison: Comparison) -> figures.Plot | None:
+def learning_curves(section: Section, comparison: Comparison) -> Plot | None:
     """A panel for each measure that a learner logged, with a line for each of its series."""
     panels: dict[str, list[tuple[str, np.ndarray, dict[str, Any]]]] = {}
     styles = figures.agent_styles(comparison)
@@ -31,11 +33,15 @@ def learning_curves(section: Section, comparison: Comparison) -> figures.Plot | 
     if not panels:
         return None
     names = [[figures.shortened(name) for name, _, _ in lines] for lines in panels.values()]
-    figure = figures.stacked_panels(names)
-    for axes, (measure, lines), shown in zip(figure.axes, panels.items(), names, strict=True):
-        handles = [axes.plot(*points.T, marker=".", **style)[0] for _, points, style in lines]
-        figures.add_legend(axes, handles, shown)
-        axes.set(xlabel="Training episodes", ylabel=measure)
-        axes.grid()
+
+    def draw() -> Figure:
+        figure = figures.stacked_panels(names)
+        for axes, (measure, lines), shown in zip(figure.axes, panels.items(), names, strict=True):
+            handles = [axes.plot(*points.T, marker=".", **style)[0] for _, points, style in lines]
+            figures.add_legend(axes, handles, shown)
+            axes.set(xlabel="Training episodes", ylabel=measure)
+            axes.grid()
+        return figure
+
     caption = "What each learner logged while it was trained. None of the evaluated instances took part."
-    return figures.Plot("learning", "Learning curves", caption, figure)
+    return Plot("learning", "Learning curves", caption, draw)

@@ -1,4 +1,4 @@
-"""What every report shares: the page's frame and stylesheet, and the look of its figures."""
+"""The look that every figure of a page has, and its SVG and PDF forms."""
 
 import io
 import logging
@@ -6,18 +6,10 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
-from pathlib import Path
-from typing import Any
 
-import jinja2
-from markupsafe import Markup
 lazy from matplotlib import rc_context, rcParamsDefault
 lazy from matplotlib.figure import Figure
 
-import lkgym
-
-TEMPLATES = Path(__file__).with_name("templates")
 COLOURS = (
     "#2563b0", "#e0701a", "#1f9468", "#c8344a", "#8159b8",
     "#8a5a3c", "#d867b0", "#5f6b7a", "#a3a017", "#1aa9c4",
@@ -46,14 +38,6 @@ _STYLE = {
 }
 
 
-def render(template: str, folder: Path = TEMPLATES, **context: Any) -> str:
-    """Fill a template in `folder`, escaping every value.
-
-    A page extends "page.html.jinja", is given a `title`, and fills the blocks `lead` and `content`.
-    """
-    return _environment(folder).get_template(template).render(version=lkgym.__version__, **context)
-
-
 @contextmanager
 def figure_style() -> Iterator[None]:
     """Build and save figures inside this. The user's own matplotlib settings play no part."""
@@ -65,13 +49,13 @@ def figure_style() -> Iterator[None]:
         yield
 
 
-def to_svg(figure: Figure) -> Markup:
+def to_svg(figure: Figure) -> str:
     """An <svg> element, which is fit for a page and for a file of its own."""
     file = io.StringIO()
     figure.savefig(file, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
     text = file.getvalue()
     # Matplotlib numbers its groups anew in each figure, and a page may hold an id only once.
-    return Markup(re.sub(r'<g id="[^"]*"', "<g", text[text.index("<svg") :]))
+    return re.sub(r'<g id="[^"]*"', "<g", text[text.index("<svg") :])
 
 
 def to_pdf(figure: Figure) -> bytes:
@@ -79,14 +63,3 @@ def to_pdf(figure: Figure) -> bytes:
     logging.getLogger("fontTools").setLevel(logging.WARNING)  # it logs each step of embedding a font
     figure.savefig(file, format="pdf", metadata={"CreationDate": None})
     return file.getvalue()
-
-
-@cache
-def _environment(folder: Path) -> jinja2.Environment:
-    return jinja2.Environment(
-        loader=jinja2.FileSystemLoader([folder, TEMPLATES]),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )

@@ -1,12 +1,23 @@
 """The tables of a section."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection
 
 import numpy as np
 import pandas as pd
 
-from lkgym.experiment.report.cells import BLANK, STARS, Cell, Table, cost_text, p_text, percent_format, stars
-from lkgym.experiment.report.collecting import Gap
+from lkgym.experiment.report.cells import (
+    BLANK,
+    STARS,
+    Cell,
+    Table,
+    cost_text,
+    number,
+    p_text,
+    percent_format,
+    stars,
+    words,
+)
 from lkgym.experiment.report.section import Section
 from lkgym.experiment.report.timelines import TENTHS, TIMES
 from lkgym.experiment.statistics.cautions import counted
@@ -17,35 +28,15 @@ from lkgym.experiment.statistics.resampling import CONFIDENCE, LEVEL
 MOST_ROWS = 200  # of instances or episodes on the page; the CSV file has all
 MOST_SUBSETS = 12
 MOST_AGENTS = 40  # as the columns of a table
-_AGENT = Cell("Agent", "text")
+_INTERVAL, _P = f"{CONFIDENCE:.0%} interval", "p against first"
 _SHADES = {"": "", "*": " {}", "**": " {} strict"}
 
 
 def ranking(section: Section, comparison: Comparison) -> Table:
-    exact, leader = comparison.ranking, comparison.contenders[0]
     remarks = ["; ".join(section.remarks(agent)) for agent in comparison.agents]
-    percent, instances = percent_format(exact["mre"].to_numpy()), len(comparison.pairing.instances)
-    rows = []
-    for place, row in enumerate(exact.itertuples()):
-        rank, by_instance, by_run = (
-            BLANK if row.oracle else str(rank)
-            for rank in (row.rank, row.wilcoxon_rank, row.wilcoxon_by_run_rank)
-        )
-        figures = [
-            percent(row.mre),
-            f"[{percent(row.mre_low)}, {percent(row.mre_high)}]" if instances > 1 else BLANK,
-            BLANK if place == leader else f"{stars(row.p_value)} {p_text(row.p_value)}".strip(),
-            f"{row.mfb:.3f}",
-            percent(row.best_deviation / 100),
-            percent(row.anytime),
-            by_instance,
-            by_run,
-        ]
-        style = "oracle" if row.oracle else "best" if row.rank == 1 else ""
-        rows.append([Cell(rank), Cell(row.agent, f"text {style}"), *(Cell(text, style) for text in figures)])
-        rows[-1] += [Cell(remarks[place], "text")] if any(remarks) else []
-    titles = ["MRE %", f"{CONFIDENCE:.0%} interval", "p against first", "MFB", "Best dev. %", "Anytime %"]
-    header = [Cell("Rank"), _AGENT, *map(Cell, [*titles, "Wilcoxon rank", "Wilcoxon by run"])]
+    columns, instances = _ranking_columns(comparison), len(comparison.pairing.instances)
+    if any(remarks):
+        columns["Remarks"] = [words(remark) for remark in remarks]
     caption = (
         f"{counted(comparison.rows.shape[1], 'episode')} for each agent, on {counted(instances, 'instance')}."
         f" {comparison.references.describe()} MRE is the mean deviation from it, and MFB the share of "
@@ -56,8 +47,63 @@ def ranking(section: Section, comparison: Comparison) -> Table:
     )
     if comparison.oracle.any():
         caption += " Oracles pick a single member with hindsight."
-    header += [Cell("Remarks", "text")] if any(remarks) else []
-    return Table("ranking", "Ranking", caption, header, rows, exact.assign(remarks=remarks))
+    exact = comparison.ranking.assign(remarks=remarks)
+    return Table("ranking", "Ranking", caption, list(columns), zip(*columns.values(), strict=True), exact)
+
+
+def brief(section: Section, comparison: Comparison) -> list[Table]:
+    """The ranking and the shares of the time, narrow enough for a terminal."""
+    columns = _ranking_columns(comparison)
+    agents = [
+        agent._replace(text=f"{agent.text} ({'; '.join(remarks)})")
+        if (remarks := section.remarks(agent.text))
+        else agent
+        for agent in columns["Agent"]
+    ]
+    rows = zip(agents, *(columns[title] for title in ("MRE %", _INTERVAL, "MFB", _P)), strict=True)
+    test = f"p: paired t test against the first, Holm-corrected ({STARS}).\n" if len(agents) > 1 else ""
+    header = ["Agent", "MRE %", _INTERVAL, "MFB", "p"]
+    tables = [Table("ranking", "", test + comparison.references.describe(), header, rows)]
+    shares = section.time_shares()
+    lists = [
+        [agent, _largest_first(section.members, shares[place])]
+        for place in comparison.contenders
+        if section.episodes.contestants[agent := comparison.agents[place]].entry.member is None
+        or len(agents) == 1
+    ]
+    if lists:
+        tables.append(Table("time-shares", "", "", ["Agent", "Members' shares of the time"], lists))
+    return tables
+
+
+def _ranking_columns(comparison: Comparison) -> dict[str, list[Cell]]:
+    percent, columns = percent_format(comparison.errors.mean(axis=1)), defaultdict(list)
+    for place, row in enumerate(comparison.ranking.itertuples()):
+        style = "oracle" if row.oracle else "best" if row.rank == 1 else ""
+        interval = f"[{percent(row.mre_low)}, {percent(row.mre_high)}]"
+        p = f"{stars(row.p_value)} {p_text(row.p_value)}".strip()
+        cells = {
+            "Rank": number(row.rank),
+            "Agent": words(row.agent, style),
+            "MRE %": number(row.mre, percent, style),
+            _INTERVAL: Cell(interval if row.instances > 1 else BLANK, style),
+            _P: Cell(BLANK if place == comparison.contenders[0] else p, style),
+            "MFB": number(row.mfb, ".3f", style),
+            "Best dev. %": number(row.best_deviation / 100, percent, style),
+            "Anytime %": number(row.anytime, percent, style),
+            "Wilcoxon rank": number(row.wilcoxon_rank, "", style),
+            "Wilcoxon by run": number(row.wilcoxon_by_run_rank, "", style),
+        }
+        for title, cell in cells.items():
+            columns[title].append(cell)
+    return columns
+
+
+def _largest_first(members: list[str], shares: np.ndarray) -> str:
+    used = [
+        (members[place], shares[place]) for place in np.argsort(-shares, kind="stable") if shares[place] > 0
+    ]
+    return " ".join(f"{member}={share:.{0 if share >= 0.0095 else 1}%}" for member, share in used) or BLANK
 
 
 def pairwise(comparison: Comparison) -> Table:
@@ -76,7 +122,7 @@ def pairwise(comparison: Comparison) -> Table:
         f"{counted(len(comparison.p_values), 'pair')} ({STARS}). {comparison.references.describe()}"
         f"{_cut(len(mre), MOST_AGENTS, 'columns')}"
     )
-    header = [_AGENT, *_as_columns(_agents(comparison)[:MOST_AGENTS])]
+    header = ["Agent", *_as_columns(_agents(comparison)[:MOST_AGENTS])]
     return Table("pairwise", "Pairwise tests", caption, header, rows, comparison.pairwise(), len(mre) > 8)
 
 
@@ -95,7 +141,7 @@ def time_limits(section: Section, comparison: Comparison) -> Table:
     )
     limits = {"share": TIMES[TENTHS].round(1), "seconds": (TIMES[TENTHS] * section.plan.budget).round(12)}
     exact = _long(comparison, limits, mre=mre, lead_p=leads)
-    header = [_AGENT, *(Cell(f"{share:.0%}") for share in TIMES[TENTHS])]
+    header = ["Agent", *(f"{share:.0%}" for share in TIMES[TENTHS])]
     return Table("time-limits", "Time limits", caption, header, rows, exact)
 
 
@@ -110,13 +156,14 @@ def subsets(comparison: Comparison) -> Table | None:
     rows = _grid(comparison, mre, percent_format(mre))
     for row, shares in zip(rows, mfb, strict=True):
         row[1:] = [
-            Cell(f"{text} ({share:.2f})", style) for (text, style), share in zip(row[1:], shares, strict=True)
+            Cell(f"{cell.text} ({share:.2f})", cell.style)
+            for cell, share in zip(row[1:], shares, strict=True)
         ]
     caption = (
         "MRE in percent, with MFB in brackets, for each family of instance names. "
         f"{comparison.references.describe()}"
     )
-    header = [_AGENT, *(Cell(f"{name}, n = {size:,}") for name, size in zip(names, sizes, strict=True))]
+    header = ["Agent", *(f"{name}, n = {size:,}" for name, size in zip(names, sizes, strict=True))]
     exact = _long(comparison, {"subset": names, "instances": sizes}, mre=mre, mfb=mfb)
     return Table("subsets", "Subsets", caption, header, rows, exact, len(names) > 6)
 
@@ -127,7 +174,7 @@ def time_shares(section: Section, comparison: Comparison) -> Table:
         [agent, *(Cell(f"{100 * share:.1f}" if share else BLANK, _shade(share)) for share in row)]
         for agent, row in zip(_agents(comparison), shares, strict=True)
     ]
-    header = [_AGENT, *_as_columns([Cell(name) for name in section.members])]
+    header = ["Agent", *_as_columns([Cell(name) for name in section.members])]
     exact = _long(comparison, {"member": section.members}, share=shares).drop(columns="reference")
     caption = "Each member's percentage of the time that the members used, on the ranked episodes."
     return Table("time-shares", "Shares of the time", caption, header, rows, exact, len(section.members) > 8)
@@ -142,8 +189,11 @@ def instances(section: Section, comparison: Comparison, unfair: Collection[str] 
     # Each shade takes an equal number of the cells that are behind.
     shades = np.searchsorted(np.sort(behind[behind > 0]), behind, side="right") / max((behind > 0).sum(), 1)
     for place, label in enumerate(pairing.instances[:MOST_ROWS]):
-        row = [Cell(label, "text"), Cell(cost_text(references.costs[place], maximise))]
-        row.append(Cell(references.kinds[place], "text"))
+        row = [
+            words(label),
+            Cell(cost_text(references.costs[place], maximise)),
+            words(references.kinds[place]),
+        ]
         for agent, oracle in enumerate(aside[:MOST_AGENTS]):
             style = f"{_emphasis(behind[agent, place] == 0, oracle)} {_shade(shades[agent, place])}"
             row.append(Cell(percent(errors[agent, place]), style))
@@ -153,12 +203,7 @@ def instances(section: Section, comparison: Comparison, unfair: Collection[str] 
         f"behind. {references.describe()}{_cut(len(pairing.instances))}"
         f"{_cut(len(errors), MOST_AGENTS, 'agents')}"
     )
-    header = [
-        Cell("Instance", "text"),
-        Cell("Reference"),
-        Cell("Kind", "text"),
-        *_as_columns(_agents(comparison)[:MOST_AGENTS]),
-    ]
+    header = ["Instance", "Reference", "Kind", *_as_columns(_agents(comparison)[:MOST_AGENTS])]
     costs = comparison.column("cost")
     about = {
         "instance": pairing.instances,
@@ -178,22 +223,21 @@ def instances(section: Section, comparison: Comparison, unfair: Collection[str] 
 
 def gaps(section: Section) -> Table:
     listed = section.episodes.gaps
-    styles = ("text", "text", "text", "", "text", "text long")
     rows = [
-        [Cell(str(value), style) for value, style in zip(gap, styles, strict=True)]
+        [gap.status, gap.agent, gap.instance, number(gap.seed), gap.key, words(gap.cause, "long")]
         for gap in listed[:MOST_ROWS]
     ]
-    header = [Cell(name.title(), style) for name, style in zip(Gap._fields, styles, strict=True)]
+    header = ["Status", "Agent", "Instance", "Seed", "Key", "Cause"]
     caption = (
         f"{section.tally()} Run the same command with resume=FOLDER to play the rest.{_cut(len(listed))}"
     )
-    exact = pd.DataFrame(listed, columns=Gap._fields)
+    exact = pd.DataFrame(listed)
     return Table("unfinished", "Failed and missing episodes", caption, header, rows, exact, dense=True)
 
 
 def _agents(comparison: Comparison) -> list[Cell]:
     return [
-        Cell(f"{agent} (oracle)", "text oracle") if oracle else Cell(agent, "text")
+        words(f"{agent} (oracle)", "oracle") if oracle else words(agent)
         for agent, oracle in zip(comparison.agents, comparison.oracle, strict=True)
     ]
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from lkgym.experiment.report.cells import Cell, Table, p_text
+from lkgym.experiment.report.cells import Table, p_text, words
 from lkgym.experiment.statistics.oracles import ORACLES
 from lkgym.experiment.statistics.resampling import STRICT_LEVEL, least_p
 from lkgym.studies.carchrae_beck.methods import ALL, FULL, NO_COM, Methods
@@ -65,11 +65,8 @@ def table(claims: list[Claim]) -> Table:
         "otherwise not shown. A claim of a match holds unless it is significantly worse. A member dominates "
         "if it beats all the others on the learning set (*) and none beats it on any subset."
     )
-    rows = [
-        [Cell(claim, "text"), Cell(verdict, "text best"), Cell(why, "text long")]
-        for claim, verdict, why in claims
-    ]
-    header = [Cell(name.capitalize(), "text") for name in Claim._fields]
+    rows = [[words(claim), words(verdict, "best"), words(why, "long")] for claim, verdict, why in claims]
+    header = ["Claim", "Verdict", "Evidence"]
     return Table("claims", "The paper's claims", caption, header, rows, pd.DataFrame(claims))
 
 

@@ -1,14 +1,12 @@
 """The paper's tables, each row of ours above the published one."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 
-from lkgym.design.regression import CONSTANT
+from lkgym.design.report import effects_table
 from lkgym.design.space import describe, describe_range
-from lkgym.experiment.report.cells import BLANK, Cell, Table, p_text
+from lkgym.experiment.report.cells import BLANK, Cell, Table, number, p_text, words
 from lkgym.experiment.statistics.comparison import Comparison
 from lkgym.experiment.statistics.resampling import LEVEL
 from lkgym.studies.gunawan.claims import Claim, weigh
@@ -17,7 +15,6 @@ from lkgym.studies.gunawan.methods import CONTROLS, KEY, PORTFOLIOS
 from lkgym.studies.gunawan.published import EFFECTS, METRICS, SCREENED, Paper
 
 OURS, PUBLISHED = "lkgym", "paper"
-Entry = tuple[Any, Cell]  # the exact value, and how it is shown
 
 
 def deviations(paper: Paper, groups: Sequence[GroupResults]) -> Table:
@@ -35,7 +32,7 @@ def deviations(paper: Paper, groups: Sequence[GroupResults]) -> Table:
         f"the test instances or all instances. The lowest of a row is bold. {KEY} {paper.caution}"
     )
     header = ["Group", "Metric", "Source", *paper.methods]
-    return _table("deviations", f"{paper.deviations_in}: deviations", caption.strip(), header, rows)
+    return Table("deviations", f"{paper.deviations_in}: deviations", caption.strip(), header, rows)
 
 
 def ranks(paper: Paper, groups: Sequence[GroupResults]) -> Table:
@@ -51,7 +48,7 @@ def ranks(paper: Paper, groups: Sequence[GroupResults]) -> Table:
         "that level, so runs are paired too."
     )
     header = ["Group", "Paired by", "Source", *paper.methods]
-    return _table("ranks", f"{paper.ranks_in}: ranks", caption, header, rows)
+    return Table("ranks", f"{paper.ranks_in}: ranks", caption, header, rows)
 
 
 def verdicts(claims: Sequence[Claim], groups: Sequence[GroupResults], pooled: bool) -> Table:
@@ -60,16 +57,16 @@ def verdicts(claims: Sequence[Claim], groups: Sequence[GroupResults], pooled: bo
     for claim in claims:
         for scope, some in scopes.items():
             found = weigh(claim, [group.test for group in some])
-            means = [_number(mean, "z.3f") for mean in (found.first, found.second)]
-            p = found.p, Cell(p_text(found.p) + " †" * found.by_run)
+            means = [number(mean, "z.3f") for mean in (found.first, found.second)]
+            p = Cell(p_text(found.p) + " †" * found.by_run, value=found.p)
             rows.append(
                 [
-                    _text(claim.text),
-                    _text(scope),
+                    words(claim.text),
+                    words(scope),
                     *means,
-                    _number(found.lead, "+z.0%"),
+                    number(found.lead, "+z.0%"),
                     p,
-                    _text(found.verdict),
+                    words(found.verdict),
                 ]
             )
     caption = (
@@ -80,13 +77,13 @@ def verdicts(claims: Sequence[Claim], groups: Sequence[GroupResults], pooled: bo
     )
     header = ["Claim", "Group", "First", "Second", "Lead", "p", "Verdict"]
     name, title = ("claims", "Claims") if pooled else ("claims-by-group", "Claims by group")
-    return _table(name, title, caption, header, rows)
+    return Table(name, title, caption, header, rows)
 
 
 def controls(groups: Sequence[GroupResults]) -> Table:
     labels = [label for pair in zip(("P", "LA-Ct"), CONTROLS, strict=True) for label in pair]
     rows = [
-        [_text(group.name), *(_number(mean, "z.3f") for mean in _mean_and_best(group.test, labels)[0])]
+        [words(group.name), *(number(mean, "z.3f") for mean in _mean_and_best(group.test, labels)[0])]
         for group in groups
     ]
     caption = (
@@ -94,7 +91,7 @@ def controls(groups: Sequence[GroupResults]) -> Table:
         "random among copies of P's configuration, so it differs from P only by switching. LA-Ct-apart is "
         "LA-Ct without sharing."
     )
-    return _table("controls", "Controls", caption, ["Group", *labels], rows)
+    return Table("controls", "Controls", caption, ["Group", *labels], rows)
 
 
 def ranges(paper: Paper, groups: Sequence[GroupResults]) -> Table:
@@ -109,50 +106,28 @@ def ranges(paper: Paper, groups: Sequence[GroupResults]) -> Table:
             rows.append([group.name, f"members, {method}", BLANK, *map(str, sizes)])
     caption = "The promising range or fixed value of each parameter, and the size of each portfolio."
     header = ["Group", "Item", "Initial range", OURS, PUBLISHED]
-    return _table("ranges", f"{paper.ranges_in}: ranges", caption, header, [map(_text, row) for row in rows])
+    return Table("ranges", f"{paper.ranges_in}: ranges", caption, header, rows)
 
 
 def members(groups: Sequence[GroupResults]) -> Table:
     rows = [
-        map(_text, (group.name, f"{method}_{number}", describe(configuration)))
+        (group.name, f"{method}_{place}", describe(configuration))
         for group in groups
         for method, configurations in group.design.study.members.items()
         if method != PORTFOLIOS["Cs"]
-        for number, configuration in enumerate(configurations, 1)
+        for place, configuration in enumerate(configurations, 1)
     ]
     caption = "The constant step's members are the grid over the ranges. Each design's folder has the files."
-    return _table("members", "Members", caption, ["Group", "Member", "Configuration"], rows)
+    return Table("members", "Members", caption, ["Group", "Member", "Configuration"], rows)
 
 
 def effects(group: GroupResults) -> Table | None:
-    screening, options = group.design.study.screening, group.design.options
-    if not screening or screening.flat:
+    if not (ours := effects_table(group.design.study, group.design.options)):
         return None
-    published = EFFECTS if group.name == SCREENED else {}
-    rows = []
-    for name, term in screening.fit.terms.items():
-        style = "best" if name != CONSTANT and term.p <= options.significance else ""
-        values = None if name == CONSTANT else term.effect, term.coefficient, term.standard_error, term.t
-        single = len(term.coefficients) == 1
-        row = [_text(name, style), *(_number(value if single else None, "z.3f", style) for value in values)]
-        row.append(_number(term.p, ".3f", style))
-        if published:
-            row += [_number(value, ".3f", "published") for value in published.get(name, (None, None))]
-        rows.append(row)
-    caption = (
-        f"Effects and coefficients in coded units, from {screening.runs} trials. A negative effect favours "
-        f"the high end, and bold rows are significant at {options.significance:g}."
-    )
-    header = [
-        "Term",
-        "Effect",
-        "Coef",
-        "SE Coef",
-        "T",
-        "P",
-        *(["Effect, paper", "P, paper"] if published else []),
-    ]
-    return _table(f"screening-{group.name}", f"Figure 1: screening, {group.name}", caption, header, rows)
+    header, rows = [*ours.header, *["Effect, paper", "P, paper"] * (group.name == SCREENED)], ours.rows
+    for row in rows if group.name == SCREENED else ():
+        row += [number(value, ".3f", "published") for value in EFFECTS.get(row[0].text, (None, None))]
+    return Table(f"screening-{group.name}", f"Figure 1: screening, {group.name}", ours.caption, header, rows)
 
 
 def _mean_and_best(comparison: Comparison, labels: Sequence[str]) -> list[list[float]]:
@@ -160,30 +135,11 @@ def _mean_and_best(comparison: Comparison, labels: Sequence[str]) -> list[list[f
     return [pairing.mean(runs).mean(axis=1).tolist(), pairing.least(runs).mean(axis=1).tolist()]
 
 
-def _row(names: list[str], source: str, values: Sequence[float], count: int, form: str) -> list[Entry]:
+def _row(names: list[str], source: str, values: Sequence[float], count: int, form: str) -> list[Cell]:
     style = "published" if source == PUBLISHED else ""
     lowest = np.round(min(values), 9) if len(values) == count else None
     numbers = [
-        _number(value, form, f"{style} best" if np.round(value, 9) == lowest else style) for value in values
+        number(value, form, f"{style} best" if np.round(value, 9) == lowest else style) for value in values
     ]
-    blanks = [_number(None, form, style)] * (count - len(values))
-    return [*(_text(name, style) for name in (*names, source)), *numbers, *blanks]
-
-
-def _text(text: str, style: str = "") -> Entry:
-    return text, Cell(text, f"text {style}")
-
-
-def _number(value: float | None, form: str, style: str = "") -> Entry:
-    return value, Cell(BLANK if value is None else format(value, form), style)
-
-
-def _table(name: str, title: str, caption: str, header: list[str], rows: Iterable[Iterable[Entry]]) -> Table:
-    values, cells = zip(*(zip(*row, strict=True) for row in rows), strict=True)
-    heads = [
-        Cell(text, "text" if "text" in cell.style else "")
-        for text, cell in zip(header, cells[0], strict=True)
-    ]
-    return Table(
-        name, title, caption, heads, [list(row) for row in cells], pd.DataFrame(values, columns=header)
-    )
+    blanks = [number(None, form, style)] * (count - len(values))
+    return [*(words(name, style) for name in (*names, source)), *numbers, *blanks]

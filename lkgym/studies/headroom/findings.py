@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from lkgym.experiment.report import figures, tables
-from lkgym.experiment.report.cells import BLANK, Cell, Table, p_text, percent_format
+from lkgym.experiment.report.cells import BLANK, Cell, Table, number, p_text, percent_format, words
+from lkgym.experiment.report.findings import Findings
 from lkgym.experiment.report.section import Section
 from lkgym.experiment.statistics.comparison import Comparison
 from lkgym.experiment.statistics.resampling import (
@@ -18,7 +19,6 @@ from lkgym.experiment.statistics.resampling import (
     least_p,
     paired_t_test,
 )
-from lkgym.studies.findings import Findings
 from lkgym.studies.headroom.stages import AHEAD, LABEL, TEST, TRAIN
 from lkgym.studies.results import Results, ranked
 
@@ -125,19 +125,17 @@ def _table(exact: pd.DataFrame, comparison: Comparison) -> Table:
     for row in exact.itertuples():
         style = {BASELINE: "best", ORACLE: "oracle", UPPER: "oracle"}.get(row.role, "")
         name = row.agent + {BASELINE: " (best in training)", ORACLE: " (oracle)"}.get(row.role, "")
-        has_interval = row.role != BASELINE and len(comparison.pairing.instances) > 1
-        texts = [
-            percent(row.mre),
-            BLANK if row.role == BASELINE else percent(row.gain),
-            f"[{percent(row.gain_low)}, {percent(row.gain_high)}]" if has_interval else BLANK,
-            BLANK if row.role == BASELINE or np.isnan(row.share_removed) else f"{row.share_removed:z.0%}",
-            BLANK if np.isnan(row.p_value) else p_text(row.p_value),
+        interval = f"[{percent(row.gain_low)}, {percent(row.gain_high)}]"
+        gain = [
+            number(row.gain, percent, style),
+            Cell(interval if len(comparison.pairing.instances) > 1 else BLANK, style),
+            number(row.share_removed, "z.0%", style),
+            number(row.p_value, p_text, style),
         ]
-        rows.append([Cell(name, f"text {style}"), *(Cell(text, style) for text in texts)])
-    header = [
-        Cell("Agent", "text"),
-        *map(Cell, ["MRE %", "Gain", f"{CONFIDENCE:.0%} interval", "Share", "p"]),
-    ]
+        if row.role == BASELINE:
+            gain = [Cell(BLANK, style)] * len(gain)
+        rows.append([words(name, style), number(row.mre, percent, style), *gain])
+    header = ["Agent", "MRE %", "Gain", f"{CONFIDENCE:.0%} interval", "Share", "p"]
     caption = (
         "The gain is the MRE of the best single member in training less the row's, in percentage points, "
         "with a bootstrap interval over instances, and as a share of that member's MRE. p is the randomised "

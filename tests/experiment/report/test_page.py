@@ -14,7 +14,7 @@ import pytest
 import lkgym
 from lkgym.experiment.report import figures, tables
 from lkgym.experiment.report.build import join, write_report
-from lkgym.experiment.report.document import verdict_of
+from lkgym.experiment.report.comparison import verdict_of
 from lkgym.experiment.report.latex import escape
 from lkgym.experiment.report.page import figure_style, to_svg
 from lkgym.experiment.report.picture import best_picture
@@ -183,8 +183,8 @@ def test_the_performance_profile(tmp_path):
         write_run(tmp_path / "run", ["a", "b"], lambda a, i, seed: costs[a][i], instances=4)
     ).sections
     with figure_style():
-        figure = figures.profile(section.comparison).figure
-        assert to_svg(figure) == to_svg(figures.profile(section.comparison).figure)
+        figure = figures.profile(section.comparison).draw()
+        assert to_svg(figure) == to_svg(figures.profile(section.comparison).draw())
     for line, expected in zip(figure.axes[0].lines, ([0.5, 0.75, 1, 1], [0.75, 0.75, 0.75, 1]), strict=True):
         distances, shares = line.get_data()
         assert list(shares[np.searchsorted(distances, [0, 6, 11, 21], side="right") - 1]) == expected
@@ -193,7 +193,7 @@ def test_the_performance_profile(tmp_path):
 def test_an_anytime_curve_that_reaches_zero_leaves_no_empty_decades_below(tmp_path):
     (section,) = join(write_run(tmp_path / "run", ["a", "b"], lambda a, *_: 1000 + a)).sections
     with figure_style():
-        (axes,) = figures.anytime(section, section.comparison).figure.axes
+        (axes,) = figures.anytime(section, section.comparison).draw().axes
     low, zero, high = axes.yaxis.get_transform().transform([axes.get_ylim()[0], 0, axes.get_ylim()[1]])
     assert axes.get_yscale() == "symlog" and (zero - low) / (high - low) < 0.05
 

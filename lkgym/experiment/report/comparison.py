@@ -1,0 +1,76 @@
+"""What a comparison of agents has to say."""
+
+from lkgym.experiment.report import figures, tables
+from lkgym.experiment.report.cells import percent_format
+from lkgym.experiment.report.findings import Exhibit, Findings, Image
+from lkgym.experiment.report.labels import printable
+from lkgym.experiment.report.learning import learning_curves
+from lkgym.experiment.report.picture import best_picture
+from lkgym.experiment.report.section import Section
+from lkgym.experiment.statistics.cautions import some
+from lkgym.experiment.statistics.comparison import Comparison
+from lkgym.experiment.statistics.resampling import LEVEL, least_p
+
+_FAILURES_SHOWN = 3
+
+
+def comparison_findings(section: Section) -> Findings:
+    """The chapter on one group of comparable runs. No figure is drawn until a page is composed."""
+    findings = Findings(section.title, [section.tally()], section.facts(), kind="comparison")
+    findings.slug = section.plan.problem
+    for gap in section.episodes.gaps[: min(section.failed, _FAILURES_SHOWN)]:
+        findings.notes.append(f"Failed: {gap.agent} on {gap.instance}, seed {gap.seed}: {gap.cause}")
+    findings.notes += section.notes
+    if comparison := section.comparison:
+        findings.verdicts.insert(0, verdict_of(comparison))
+        findings.brief = tables.brief(section, comparison)
+        findings.exhibits += _exhibits(section, comparison)
+    if section.episodes.gaps:
+        findings.exhibits.append(tables.gaps(section))
+    if picture := best_picture(section):
+        findings.exhibits.append(Image("picture", "Best solution", picture.caption, picture.address))
+    if len(section.runs) > 1 and section.finished:
+        findings.files["episodes.csv"] = section.episodes.table
+    for folder, plan in section.runs.items():
+        overrides = " ".join(f"{name}={value}" for name, value in plan.overrides.items())
+        versions = ", ".join(f"{name} {version}" for name, version in plan.versions.items())
+        findings.sources[folder] = printable(overrides), printable(versions)
+    return findings
+
+
+def _exhibits(section: Section, comparison: Comparison) -> list[Exhibit]:
+    exhibits = [
+        tables.ranking(section, comparison),
+        figures.ranking(comparison),
+        tables.pairwise(comparison) if len(comparison.agents) > 1 else None,
+        figures.anytime(section, comparison),
+        tables.time_limits(section, comparison),
+        figures.profile(comparison) if len(comparison.contenders) > 1 else None,
+        figures.allocation(section, comparison),
+        tables.time_shares(section, comparison),
+        learning_curves(section, comparison),
+        tables.subsets(comparison),
+        tables.instances(section, comparison),
+    ]
+    return [exhibit for exhibit in exhibits if exhibit]
+
+
+def verdict_of(comparison: Comparison) -> str:
+    mre, (leader, *others) = comparison.errors.mean(axis=1), comparison.contenders
+    name, error = comparison.agents[leader], f"{percent_format(mre)(mre[leader])}%"
+    if not others:
+        return f"{name} has an MRE of {error}."
+    level = [comparison.agents[other] for other in others if comparison.corrected[leader, other] > LEVEL]
+    opening = f"{name} {'shares' if mre[others[0]] == mre[leader] else 'has'} the lowest MRE, {error}"
+    if least_p(len(comparison.pairing.instances), len(comparison.p_values)) > LEVEL:
+        return f"{opening}, but this comparison cannot show significance: see the notes."
+    only = comparison.agents[others[0]] if len(others) == 1 else ""
+    if not level:
+        return f"{opening}, and is significantly better than {only or 'every other agent'}."
+    if len(level) == len(others):
+        rest = only or "any other agent after Holm's correction"
+        return f"{opening}, but is not significantly better than {rest}."
+    return (
+        f"{opening}. It is significantly better than {len(others) - len(level)} of the other {len(others)} "
+        f"agents, but not than {some(level, 3)}."
+    )
