@@ -5,9 +5,8 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
 
-from lkgym.catalog.problems import get_problem, problem_names
+from lkgym.catalog.problems import ProblemSpec, all_problems, get_problem
 from lkgym.core.instance import Instance
 from lkgym.core.problem import Problem, lineage
 from lkgym.errors import InputError
@@ -16,20 +15,24 @@ from lkgym.instances.names import Names, unknown_name
 
 _NAME_ONLY = "lkgym:"  # before a name that a file in the current folder also has
 
+type InstancesSpec = str | os.PathLike[str] | Instance | Iterable[InstancesSpec]
 
-def load(source: str | os.PathLike[str], problem: Any = None) -> Instance | list[Instance]:
+
+def load(source: str | os.PathLike[str], problem: ProblemSpec | None = None) -> Instance | list[Instance]:
     """The instance with this name or in this file; a list for a set, a folder or a file of several.
 
-    `problem` is needed only where neither the name nor the file tells it.
+    Args:
+        source: The name of an instance or a set, or the path of a file or a folder.
+        problem: A problem, its class, name or id. Needed only where neither the name nor the file tells it.
     """
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"Expected an instance's name, a set's name or a path, not {source!r:.60}.")
-    problems = _registered() if problem is None else [get_problem(problem)]
+    problems = all_problems() if problem is None else [get_problem(problem)]
     found = _find(source, [Names(each) for each in problems])
     return found if isinstance(found, Instance) else _distinct(found)
 
 
-def resolve(spec: Any, problem: Problem) -> list[Instance]:
+def resolve(spec: InstancesSpec, problem: Problem) -> list[Instance]:
     """What `instances=` means: a name, a set's name, a path, an instance, or a list of these."""
     instances = _distinct(_expand(spec, Names(problem)))
     if not instances:
@@ -40,15 +43,11 @@ def resolve(spec: Any, problem: Problem) -> list[Instance]:
     return instances
 
 
-def set_names(problem: Any) -> list[str]:
+def set_names(problem: ProblemSpec) -> list[str]:
     return list(Names(get_problem(problem)).sets)
 
 
-def _registered() -> list[Problem]:
-    return [get_problem(name) for name in problem_names()]
-
-
-def _expand(spec: Any, names: Names) -> list[Instance]:
+def _expand(spec: InstancesSpec, names: Names) -> list[Instance]:
     if isinstance(spec, str | os.PathLike):
         spec = _find(spec, [names])
     if isinstance(spec, Instance):
@@ -58,7 +57,7 @@ def _expand(spec: Any, names: Names) -> list[Instance]:
             "instances= takes a name, a set's name, a path, an instance or a list of these, "
             f"not {spec!r:.60}. To use arrays, make an instance of them first."
         )
-    return [instance for part in spec for instance in _expand(part, names)]
+    return [instance for part in files.as_list(spec) for instance in _expand(part, names)]
 
 
 def _find(source: str | os.PathLike[str], candidates: list[Names]) -> Instance | list[Instance]:

@@ -1,11 +1,13 @@
 """Instances from a file or a folder, with the problem told from the file where it was not given."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from lkgym.catalog.problems import get_problem, problem_names
+import numpy as np
+
+from lkgym.catalog.problems import all_problems
 from lkgym.core.instance import Instance
 from lkgym.core.problem import Problem
 from lkgym.errors import InputError
@@ -14,6 +16,7 @@ from lkgym.files.text import FileError, file_error, file_warning, lines, reading
 _NOTES = ("readme", "license", "licence", "copying", "notice", "thumbs.db", "desktop.ini")
 _DOCUMENTS = (".md", ".rst", ".html", ".pdf", ".png", ".svg", ".py", ".ipynb", ".log")
 _BACKUPS = ("~", ".bak", ".orig")
+_MOST_DRAWN, _MOST_BYTES = 10_000, 2**28  # from a generator, which may be endless
 
 
 def read(path: Path, problems: list[Problem]) -> Instance | list[Instance]:
@@ -87,7 +90,7 @@ def _read_as_told(path: Path, problem: Problem) -> list[Instance]:
     except FileError as error:
         if problem.resembles(path):
             raise
-        if not (others := [name for name in problem_names() if get_problem(name).resembles(path)]):
+        if not (others := [other.name for other in all_problems() if other.resembles(path)]):
             raise
         choices = " or ".join(f"problem={name!r}" for name in others)
         raise FileError(f"{error} It was read for {problem.name!r}. Did you mean {choices}?") from error
@@ -107,8 +110,22 @@ def _read_as(path: Path, problem: Problem) -> list[Instance]:
 
 
 def as_list(found: Any) -> list[Any]:
-    """What a user's problem gave in place of a list of instances, as a list that can be checked."""
-    return list(found) if isinstance(found, Iterable) and not isinstance(found, Instance) else [found]
+    """What a user gave in place of a list of instances, as a list that can be checked."""
+    if isinstance(found, Instance) or not isinstance(found, Iterable):
+        return [found]
+    if isinstance(found, Sized):
+        return list(found)
+    drawn, size = [], 0
+    for item in found:
+        drawn.append(item)
+        fields = vars(item).values() if isinstance(item, Instance) else ()
+        size += sum(value.nbytes for value in fields if isinstance(value, np.ndarray))
+        if len(drawn) > _MOST_DRAWN or size > _MOST_BYTES:
+            raise InputError(
+                f"A generator of instances had not ended after {len(drawn):,}, so it may be endless. "
+                "Give a list, such as list(itertools.islice(generator, 1000))."
+            )
+    return drawn
 
 
 def _files(folder: Path, problems: list[Problem]) -> Iterator[Path]:

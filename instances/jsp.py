@@ -1,12 +1,12 @@
 """Job shops: the generated sets, Taillard's 80, and the names of the public families."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
+from lkgym.core.collection import Collection
 from lkgym.errors import require_choice, require_integer
-from lkgym.instances.numbering import add_generated_sets
+from lkgym.instances.references import TABLES
 from lkgym.instances.streams import Stream, TaillardStream
 from lkgym.instances.taillard_seeds import SEEDS, SHAPES
 from lkgym.problems.jsp.instance import JobShop, check_size
@@ -55,58 +55,51 @@ def taillard(name: str, jobs: int, machines: int, time_seed: int, machine_seed: 
     return JobShop(machines=np.array(routes), durations=np.array(durations), name=name)
 
 
-GENERATORS: dict[str, Callable[[], JobShop]] = {}
-SETS: dict[str, list[str]] = {}
-
-
-def _add_set(title: str, shapes: list[tuple[str, int, int]]) -> None:
-    add_generated_sets(GENERATORS, SETS, "jsp", generate, {title: shapes})
-
-
 def _numbered(family: str, first: int, last: int, digits: int = 2) -> list[str]:
     return [f"{family}{number:0{digits}}" for number in range(first, last + 1)]
 
 
 _MIX = [(kind, 20, 20) for kind in ("rand", "flow", "mc", "rand", "flow", "jc")]
-_add_set("train", _MIX * 10)
-_add_set("test", _MIX * 5)
-_add_set("tiny", [("rand", 15, 15), ("flow", 15, 12), ("flow", 14, 14)])
-_add_set(
-    "sizes",
-    [
-        ("flow", 10, 10),
-        ("rand", 15, 15),
-        ("rand", 20, 20),
-        ("jc", 20, 20),
-        ("flow", 20, 20),
-        ("rand", 30, 20),
-        ("flow", 50, 15),
-        ("rand", 40, 40),
-        ("flow", 100, 20),
-    ],
+_PAPER = {"train": 60, "test": 40}  # of each of the first three kinds
+
+COLLECTION = Collection(
+    "jsp",
+    generate,
+    generated={
+        "train": _MIX * 10,
+        "test": _MIX * 5,
+        "tiny": [("rand", 15, 15), ("flow", 15, 12), ("flow", 14, 14)],
+        "sizes": [
+            ("flow", 10, 10),
+            ("rand", 15, 15),
+            ("rand", 20, 20),
+            ("jc", 20, 20),
+            ("flow", 20, 20),
+            ("rand", 30, 20),
+            ("flow", 50, 15),
+            ("rand", 40, 40),
+            ("flow", 100, 20),
+        ],
+        **{f"{kind}-{split}": [(kind, 20, 20)] * _PAPER[split] for split in _PAPER for kind in KINDS[:3]},
+    },
+    classics={
+        name: partial(taillard, name, *SHAPES[index // 10], *SEEDS[index])
+        for index, name in enumerate(_numbered("ta", 1, 80))
+    },
+    listed={
+        **{f"paper-{split}": [f"{kind}-{split}" for kind in KINDS[:3]] for split in _PAPER},
+        "ft": ["ft06", "ft10", "ft20"],
+        "la": _numbered("la", 1, 40),
+        "abz": _numbered("abz", 5, 9, digits=1),
+        "orb": _numbered("orb", 1, 10),
+        "swv": _numbered("swv", 1, 20),
+        "yn": _numbered("yn", 1, 4, digits=1),
+        "taillard": _numbered("ta", 1, 80),
+        "ta01-50": _numbered("ta", 1, 50),
+        "dmu": _numbered("dmu", 1, 80),
+        "dmu-train": _numbered("dmu", 1, 80)[0::2],
+        "dmu-test": _numbered("dmu", 1, 80)[1::2],
+    },
+    library="jsplib",
+    tables=TABLES,
 )
-
-for _split, _count in (("train", 60), ("test", 40)):
-    for _kind in KINDS[:3]:
-        _add_set(f"{_kind}-{_split}", [(_kind, 20, 20)] * _count)
-    SETS[f"paper-{_split}"] = [name for kind in KINDS[:3] for name in SETS[f"{kind}-{_split}"]]
-
-for _index, _name in enumerate(_numbered("ta", 1, 80)):
-    GENERATORS[_name] = partial(taillard, _name, *SHAPES[_index // 10], *SEEDS[_index])
-
-_FAMILIES = {
-    "ft": ["ft06", "ft10", "ft20"],
-    "la": _numbered("la", 1, 40),
-    "abz": _numbered("abz", 5, 9, digits=1),
-    "orb": _numbered("orb", 1, 10),
-    "swv": _numbered("swv", 1, 20),
-    "yn": _numbered("yn", 1, 4, digits=1),
-    "taillard": _numbered("ta", 1, 80),
-    "dmu": _numbered("dmu", 1, 80),
-}
-SETS |= _FAMILIES | {
-    "jsplib": [name for family in _FAMILIES.values() for name in family],
-    "ta01-50": _FAMILIES["taillard"][:50],
-    "dmu-train": _FAMILIES["dmu"][0::2],
-    "dmu-test": _FAMILIES["dmu"][1::2],
-}

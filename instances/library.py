@@ -11,10 +11,9 @@ import platformdirs
 lazy import pooch
 lazy import requests
 
+from lkgym.catalog.problems import all_problems
+from lkgym.core.collection import Collection, Download
 from lkgym.errors import LkgymError, require_choice
-from lkgym.instances.references import Download, public
-
-LIBRARIES = {"jsplib": "jsp", "qaplib": "qap", "tsplib": "tsp"}  # -> its problem
 
 
 class FetchError(LkgymError):
@@ -28,13 +27,18 @@ class Fetched(NamedTuple):
 
 
 def data_folder() -> Path:
-    """The folder that holds jsplib/, qaplib/ and tsplib/."""
+    """The folder that holds a folder for each library."""
     return Path(os.environ.get("LKGYM_DATA") or platformdirs.user_cache_dir("lkgym")).expanduser()
+
+
+def libraries() -> dict[str, Collection]:
+    collections = (problem.collection() for problem in all_problems())
+    return {collection.library: collection for collection in collections if collection.library}
 
 
 def downloads(library: str) -> list[Download]:
     """A library's instance files and published solutions."""
-    entries = public(LIBRARIES[require_choice("library", library, LIBRARIES)]).values()
+    entries = libraries()[require_choice("library", library, libraries())].public.values()
     return [file for entry in entries for file in (entry.instance, entry.solution) if file]
 
 
@@ -49,8 +53,13 @@ def fetch(
 ) -> Fetched:
     """Download what `folder` lacks of a library. A file appears only once its hash is right.
 
-    `mirror` is the address of a served data folder, to use in place of the pinned addresses.
-    `progress(done, total, file)` is called after each file.
+    Args:
+        library: Its name, as `lkgym list` shows it.
+        folder: The data folder; by default that of LKGYM_DATA.
+        mirror: The address of a served data folder, to use in place of the pinned addresses.
+        progress: Called after each file, with the files done, their total and the file's name.
+        retries: How often a failed download is tried again.
+        timeout: Seconds to wait for the server.
     """
     files = downloads(library)
     root = data_folder() if folder is None else Path(folder).expanduser()
@@ -100,3 +109,9 @@ def _cause(error: Exception, address: str, path: Path) -> str:
             f"Could not write {path}: {error.strerror or 'Permission denied'}. LKGYM_DATA chooses the folder."
         )
     return f"{address} does not have the pinned SHA-256 hash, so it was discarded."
+
+
+def __getattr__(name: str) -> dict[str, Collection]:
+    if name != "LIBRARIES":  # the choices of `lkgym fetch`
+        raise AttributeError(name)
+    return libraries()

@@ -1,29 +1,24 @@
 """The instances and sets that a problem has by name: its own, the generated ones and the public ones."""
 
 import difflib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property
-from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
-from lkgym.catalog.problems import get_problem, problem_names
+from lkgym.catalog.problems import all_problems
 from lkgym.core.instance import Instance
-from lkgym.core.problem import Problem, lineage
+from lkgym.core.problem import Problem
 from lkgym.errors import InputError
 from lkgym.files.text import file_warning
 from lkgym.instances import files
 from lkgym.instances.library import data_folder
-from lkgym.instances.references import public
 
 
 class Names:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        self._family = lineage(problem)[-1]
-        self._public = public(self._family)
-        self._generators: Mapping[str, Callable[[], Instance]] = _built_in(self._family, "GENERATORS")
+        self._collection = problem.collection()
+        self._public, self._generators = self._collection.public, self._collection.generators
 
     @cached_property
     def _own_sets(self) -> dict[str, list[Instance]]:
@@ -45,12 +40,7 @@ class Names:
 
     @cached_property
     def sets(self) -> dict[str, Sequence[str | Instance]]:
-        """Each library is also a set, of all the instances in it that lkgym can load."""
-        libraries: dict[str, list[str]] = {}
-        for entry in self._public.values():
-            if entry.digest:
-                libraries.setdefault(entry.library, []).append(entry.name)
-        return {**_built_in(self._family, "SETS"), **libraries, **self._own_sets}
+        return {**self._collection.sets, **self._own_sets}
 
     def all(self) -> list[str]:
         return [*self.sets, *self._own, *self._generators, *self._public]
@@ -79,25 +69,23 @@ class Names:
     def _one(self, name: str) -> Instance:
         if name in self._generators:
             return _generated(self._generators[name])
-        entry = self._public[name]
+        entry, library = self._public[name], self._collection.library
         path = data_folder() / entry.instance.file
         if not path.is_file():
             raise InputError(
-                f"{name} is not in {path.parent}. Get it with `lkgym fetch {entry.library}`, "
-                f"or set LKGYM_DATA to a folder that holds {entry.library}/."
+                f"{name} is not in {path.parent}. Get it with `lkgym fetch {library}`, "
+                f"or set LKGYM_DATA to a folder that holds {library}/."
             )
         instance = files.read_file(path, [self.problem])[0]
         if instance.digest != entry.digest:
-            file_warning(
-                path, f"This is not the published {name}. `lkgym fetch {entry.library}` restores it."
-            )
+            file_warning(path, f"This is not the published {name}. `lkgym fetch {library}` restores it.")
         return instance
 
 
 def unknown_name(name: str, searched: list[Names]) -> InputError:
     """The error for a word that is neither a name nor a path."""
     mine = {names.problem.name for names in searched}
-    others = [Names(get_problem(other)) for other in problem_names() if other not in mine]
+    others = [Names(other) for other in all_problems() if other.name not in mine]
     owners = [names.problem.name for names in others if name in names]
     if len(owners) == 1:
         return InputError(
@@ -109,13 +97,6 @@ def unknown_name(name: str, searched: list[Names]) -> InputError:
     sets = ", ".join(dict.fromkeys(each for names in searched for each in names.sets))
     return InputError(
         f"There is no instance, set or file named {name!r:.100}.{hint} The sets are: {sets or 'none'}."
-    )
-
-
-def _built_in(problem_name: str, table: str) -> Mapping[str, Any]:
-    module = f"lkgym.instances.{problem_name}"
-    return (
-        getattr(import_module(module), table, {}) if problem_name.isidentifier() and find_spec(module) else {}
     )
 
 

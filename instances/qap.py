@@ -1,14 +1,13 @@
 """Generated quadratic assignment instances, and the named sets of generated and QAPLIB ones."""
 
-from collections.abc import Callable
 from functools import partial
 from math import isqrt
 
 import numpy as np
 
-from lkgym.core.instance import Instance
+from lkgym.core.collection import Collection
 from lkgym.errors import require_choice, require_integer
-from lkgym.instances.numbering import add_generated_sets
+from lkgym.instances.references import TABLES
 from lkgym.instances.streams import Stream, TaillardStream
 from lkgym.problems.qap.instance import QAP, check_size
 
@@ -100,7 +99,7 @@ def _mixed(count: int) -> list[tuple[str, int]]:
     return [(kind, 50 + 50 * k // (count // 3 - 1)) for k in range(count // 3) for kind in list(KINDS)[:3]]
 
 
-_RECIPES = {
+_GENERATED = {
     "train": _mixed(60),
     "test": _mixed(30),
     "tiny": [("uniform", 16), ("grid", 20), ("sparse", 24)],
@@ -117,12 +116,7 @@ _RECIPES = {
         ("grid", 256),
     ],
 }
-_TAILLARD_SIZES = (10, 12, 15, 17, 20, 25, 30, 35, 40, 50, 60, 80, 100)
-
-GENERATORS: dict[str, Callable[[], Instance]] = {f"tai{n}a": partial(taillard, n) for n in _TAILLARD_SIZES}
-SETS: dict[str, list[str]] = {"taia": list(GENERATORS)}
-
-add_generated_sets(GENERATORS, SETS, "qap", generate, _RECIPES)
+_TAILLARD = {f"tai{n}a": partial(taillard, n) for n in (10, 12, 15, 17, 20, 25, 30, 35, 40, 50, 60, 80, 100)}
 
 # For each group of QAPLIB: its training split, its test split, and the rest.
 _GROUPS = {
@@ -151,7 +145,9 @@ _GROUPS = {
     ),
 }
 
+_LISTED = {"taia": list(_TAILLARD)}
 for _group, (_train, _test, _rest) in _GROUPS.items():
-    SETS[_group] = sorted(f"{_train} {_test} {_rest}".split())
-    SETS[f"{_group}-train"], SETS[f"{_group}-test"] = _train.split(), _test.split()
-SETS["qaplib"] = sorted(name for group in _GROUPS for name in SETS[group])
+    _LISTED[_group] = sorted(f"{_train} {_test} {_rest}".split())
+    _LISTED[f"{_group}-train"], _LISTED[f"{_group}-test"] = _train.split(), _test.split()
+
+COLLECTION = Collection("qap", generate, _GENERATED, _TAILLARD, _LISTED, library="qaplib", tables=TABLES)

@@ -1,13 +1,12 @@
 """Generated travelling salesman instances, and the named sets of generated and TSPLIB ones."""
 
-from collections.abc import Callable
 from math import isqrt, sqrt
 
 import numpy as np
 
-from lkgym.core.instance import Instance
+from lkgym.core.collection import Collection
 from lkgym.errors import require_choice, require_integer
-from lkgym.instances.numbering import add_generated_sets
+from lkgym.instances.references import TABLES
 from lkgym.instances.streams import Stream
 from lkgym.problems.tsp.instance import TSP, check_size
 
@@ -56,7 +55,7 @@ def _mixed(count: int) -> list[tuple[str, int]]:
     return [(list(_KINDS)[i % 3], 1000 + 7000 * i // (count - 1)) for i in range(count)]
 
 
-_RECIPES = {
+_GENERATED = {
     "train": _mixed(60),
     "test": _mixed(30),
     "tiny": list(zip(_KINDS, (150, 200, 250), strict=True)),
@@ -64,11 +63,6 @@ _RECIPES = {
         zip(list(_KINDS) * 3, (200, 400, 700, 1000, 2000, 3500, 6000, 10_000, 20_000), strict=True)
     ),
 }
-
-GENERATORS: dict[str, Callable[[], Instance]] = {}
-SETS: dict[str, list[str]] = {}
-
-add_generated_sets(GENERATORS, SETS, "tsp", generate, _RECIPES)
 
 _TSPLIB = {
     "tsplib-train": (
@@ -86,4 +80,6 @@ _TSPLIB = {
         " rl11849 brd14051 d15112"
     ),
 }
-SETS |= {name: members.split() for name, members in _TSPLIB.items()}
+_LISTED = {name: members.split() for name, members in _TSPLIB.items()}
+
+COLLECTION = Collection("tsp", generate, _GENERATED, listed=_LISTED, library="tsplib", tables=TABLES)

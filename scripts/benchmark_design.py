@@ -3,31 +3,25 @@
 python scripts/benchmark_design.py qap runs/design-qap      # run it again to resume
 """
 
-import argparse
 import time
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from measuring import command_line, evaluate, into, show
 
 import lkgym
 from lkgym.commands.exits import one_message
-from lkgym.design.folder import AGENT, PLAN
+from lkgym.design.folder import AGENT
 from lkgym.design.options import Options
 from lkgym.design.space import centre
-from lkgym.experiment.statistics.summary import summarise
-from lkgym.experiment.store import MANIFEST
 
 SELECTORS = {"automaton": AGENT, "simple random": AGENT | {"name": "simple_random"}}
 
 
-def into(folder: Path, marker: str) -> dict[str, Path]:
-    return {"resume" if (folder / marker).exists() else "output": folder}
-
-
 def contestants(problem: str, folder: Path, options: dict[str, Any]) -> dict[str, tuple[Any, dict[str, Any]]]:
     """By name, a portfolio and the agents that play it."""
-    start, place = time.perf_counter(), into(folder / "design", PLAN)
+    start, place = time.perf_counter(), into(folder / "design")
     design = lkgym.design_portfolio(problem, **place, **options)
     if "output" in place:  # a resumed design's time would mislead
         timing = f"{sum(design.study.trials.values())} trials in {time.perf_counter() - start:.0f} s"
@@ -44,8 +38,7 @@ def contestants(problem: str, folder: Path, options: dict[str, Any]) -> dict[str
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("problem")
+    parser = command_line(__doc__, problems=1, folder=False)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--train", default=Options.instances)
     parser.add_argument("--test", default="test")
@@ -54,27 +47,29 @@ def main() -> None:
     parser.add_argument("--replicates", type=int, default=Options.replicates)
     parser.add_argument("--response", default=Options.response)
     parser.add_argument("--seeds", type=int, default=1, help="on each test instance")
-    parser.add_argument("--workers", type=int)
     given = parser.parse_args()
+    [problem] = given.problems
 
     common = {"budget": given.budget, "workers": given.workers, "progress": True}
     options = {name: getattr(given, name) for name in ("trials", "replicates", "response")}
-    found = contestants(given.problem, given.folder, common | options | {"instances": given.train})
+    found = contestants(problem, given.folder, common | options | {"instances": given.train})
     common |= {"instances": given.test, "seeds": given.seeds}
     tables = [
-        lkgym.evaluate(
-            agents, given.problem, portfolio=portfolio, **into(given.folder / name, MANIFEST), **common
-        )
+        evaluate(agents, problem, given.folder / name, portfolio=portfolio, **common)
         for name, (portfolio, agents) in found.items()
     ]
-    ranking = summarise(pd.concat(tables, ignore_index=True), oracles=False)
-    print("| Portfolio (members), selection | Mean error, % | 95% interval | p against the best |")
-    print("| --- | ---: | ---: | ---: |")
-    for row in ranking.itertuples():
-        interval = f"{100 * row.mre_low:.3f} to {100 * row.mre_high:.3f}"
-        p = "–" if row.agent == ranking["agent"].iloc[0] else f"{row.p_value:.3f}"
-        print(f"| {row.agent} | {100 * row.mre:.3f} | {interval} | {p} |")
-    print(f"\n{ranking.attrs['reference']}", *ranking.attrs["notes"])
+    ranking = lkgym.summarise(pd.concat(tables, ignore_index=True), oracles=False)
+    rows = (
+        [
+            row.agent,
+            100 * row.mre,
+            f"{100 * row.mre_low:.3f} to {100 * row.mre_high:.3f}",
+            row.p_value if rank else "–",
+        ]
+        for rank, row in enumerate(ranking.itertuples())
+    )
+    header = ["Portfolio (members), selection", "Mean error, %", "95% interval", "p against the best"]
+    show(" ".join([ranking.attrs["reference"], *ranking.attrs["notes"]]), header, rows)
     if (timing := given.folder / "timing.txt").exists():
         print(f"The design took {timing.read_text(encoding='utf-8')}.")
 

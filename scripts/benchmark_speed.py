@@ -4,6 +4,7 @@ python scripts/benchmark_speed.py [environment] [solvers] [commands] [functions]
 """
 
 import copy
+import itertools
 import os
 import resource
 import statistics
@@ -20,19 +21,19 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
+from calibrate import new_member
+from peers import instance_text
 
 import lkgym
-from lkgym.catalog.portfolios import load_portfolio
-from lkgym.catalog.problems import get_problem
+from lkgym.agents.switching import Switching
+from lkgym.catalog.portfolios import load_portfolio, portfolio_names
+from lkgym.catalog.problems import all_problems, get_problem
 from lkgym.core.clock import TICKS
-from lkgym.core.episode import Episode
-from lkgym.core.portfolio import Portfolio, Recipe
+from lkgym.core.collection import Shape
 from lkgym.core.solver import Context, KernelSolver
 from lkgym.env.registration import BUILT_IN
-from lkgym.env.settings import Settings
-from lkgym.experiment.evaluation import Destination, Experiment, run_experiment
-from lkgym.play.playing import Task, make_env, make_player, play
-from lkgym.play.runner import Runner
+from lkgym.experiment.report.build import write_report
+from lkgym.instances.catalog import resolve
 
 
 def seconds(call: Callable[[], Any], repeats: int = 1) -> float:
@@ -84,7 +85,7 @@ def step_time(env: gym.Env[Any, Any], action: Callable[[int], Any]) -> float:
 def environment() -> Iterator[str]:
     floor = step_time(gym.make("CartPole-v1"), lambda member: member % 2)
     yield f"CartPole-v1: {floor:.1f} µs a step"
-    idle = Portfolio(tuple(Recipe(name, Idle) for name in "abc"))
+    idle = {name: {"solver": Idle} for name in "abc"}
     forms: list[tuple[str, Callable[[int], Any]]] = [  # each makes 32 steps an episode
         ("select", lambda member: member),
         ("timed", lambda member: {"member": member, "share": np.array(1 / 32)}),
@@ -105,13 +106,17 @@ def environment() -> Iterator[str]:
 
 
 def solvers() -> Iterator[str]:
-    problem, instance = get_problem("jsp"), lkgym.load("ta21")
-    for recipe in load_portfolio("paper", problem).members:
-        episode = Episode(problem, instance, Portfolio((recipe,)), 0, 3.0, "best", "cpu")
-        episode.run(0, episode.budget)
-        counter = "nodes" if "nodes" in recipe.solver.counters else "iterations"
-        count = episode._members[0].ledger.counts[recipe.solver.counters.index(counter)]
-        yield f"{recipe.name} on ta21: {count / episode.elapsed * TICKS:,.0f} {counter}/s"
+    for problem in all_problems():
+        benchmarks = problem.benchmarks()
+        for solver, counter in benchmarks.rates.items():
+            [instance], [recipe] = (
+                resolve(benchmarks.hard[0], problem),
+                load_portfolio(solver, problem).members,
+            )
+            member, _ = new_member(problem, instance, recipe, 3.0)
+            time_taken = seconds(partial(member.run, 3 * TICKS))
+            count = member.ledger.counts[member.counters.index(counter)]
+            yield f"{solver} on {instance.name}: {count / time_taken:,.0f} {counter}/s"
 
 
 def commands() -> Iterator[str]:
@@ -123,12 +128,14 @@ def commands() -> Iterator[str]:
             return seconds(lambda: subprocess.run([sys.executable, *arguments], **options))
 
         yield f"import lkgym: {command('-c', 'import lkgym'):.2f} s"
-        for name in BUILT_IN:
-            solve = ("-m", "lkgym", "solve", lkgym.load("test", name)[0].name, "--budget", "0.001")
+        for problem in all_problems():
+            name = problem.name
+            solve = ("-m", "lkgym", "solve", resolve("test", problem)[0].name, "--budget", "0.001")
             cold, warm = command(*solve), statistics.median(command(*solve) for _ in range(3))
             yield f"{name}: compiling {cold - warm:.0f} s; then `lkgym solve` from start to exit {warm:.2f} s"
-        paper = ("-m", "lkgym", "solve", "ta01", "--budget", "0.001", "--portfolio", "paper")
-        yield f"jsp: compiling the paper portfolio too {command(*paper) - command(*paper):.0f} s"
+            for other in sorted({*portfolio_names(problem)} - {"default"}):
+                cold, warm = (command(*solve, "--portfolio", other) for _ in range(2))
+                yield f"{name}: compiling the {other} portfolio too {cold - warm:.0f} s"
         yield f"the default `train`: {command('-m', 'lkgym.train', 'agent=rl_double', 'output=main'):.1f} s"
         tiny = ("instances=ta01", "budget=0.001", "seeds=1")
         for arguments in (
@@ -161,57 +168,32 @@ def functions() -> Iterator[str]:
         yield f"{title}: {seconds(call, 3) * 1e3:.1f} ms"
 
 
+def plain_loop(envs: list[lkgym.ControlEnv]) -> None:
+    for env, seed in itertools.product(envs, range(3)):
+        agent, ended = Switching(), False
+        observation, info = env.reset(seed=seed)
+        agent.reset(env.member_names, 0.1, np.random.default_rng(seed))
+        while not ended:
+            observation, _, ended, _, info = env.step(agent.act(observation, info))
+
+
 def runner() -> Iterator[str]:
-    from lkgym.agents.switching import Switching
-
-    player = make_player("rl_double", Switching(), get_problem("jsp"), Settings(budget=0.1))
-    instances = lkgym.load("test", "jsp")
-    envs = [make_env(player, instance) for instance in instances]
-    play(player, envs[0], 0)
-    bare = seconds(lambda: [play(player, env, seed) for env in envs for seed in range(3)])
+    """`evaluate` beside a plain loop over the same episodes."""
+    instances = resolve("test", get_problem("jsp"))
+    envs = [lkgym.ControlEnv("jsp", one, budget=0.1, action=Switching.action) for one in instances]
+    evaluate = partial(lkgym.evaluate, "rl_double", "jsp", budget=0.1)
     with tempfile.TemporaryDirectory() as folder:
-
-        def stored_run(budget: float) -> None:
-            experiment = Experiment("rl_double", workers=1, settings=Settings(budget=budget))
-            run_experiment(experiment, Destination(Path(folder, str(budget))), show=False)
-
-        stored_run(0.001)  # imports
-        whole = seconds(partial(stored_run, 0.1))
+        evaluate(budget=0.001, workers=1, output=Path(folder, "first"))  # imports and compiles
+        bare = seconds(partial(plain_loop, envs))
+        whole = seconds(partial(evaluate, workers=1, output=Path(folder, "run")))
+        whole -= seconds(partial(write_report, Path(folder, "run")), 3)
     yield f"the runner, with its run folder, adds {whole / bare - 1:.1%} to 90 episodes of 0.1 s"
-    tasks = [Task(player, instance, seed) for instance in instances for seed in range(3)]
-    with Runner(2) as two:
-        first = seconds(lambda: list(two.run(tasks)))
-        again = seconds(lambda: list(two.run(tasks)))
+    first, again = (seconds(partial(evaluate, workers=2)) for _ in range(2))
     yield f"two workers: {bare / again:.2f} × one, after {first - again:.1f} s to start them"
 
 
-def large_instance(problem: str, size: int) -> Any:
-    rng = np.random.default_rng(0)
-    if problem == "jsp":
-        machines = 100 if size == 1000 else 20
-        return lkgym.JobShop(
-            machines=rng.random((size, machines)).argsort(), durations=rng.integers(1, 100, (size, machines))
-        )
-    if problem == "qap":
-        return lkgym.QAP(*(np.triu(m, 1) + np.triu(m, 1).T for m in rng.integers(100, size=(2, size, size))))
-    return lkgym.TSP(rng.integers(10**6, size=(size, 2)), "EUC_2D")
-
-
-def file_text(instance: Any) -> str:
-    def lines(rows: np.ndarray) -> str:
-        return "".join(" ".join(map(str, row)) + "\n" for row in rows.tolist())
-
-    if instance.problem == "jsp":
-        pairs = np.dstack([instance.machines, instance.durations])
-        return "{} {}\n".format(*pairs.shape) + lines(pairs.reshape(len(pairs), -1))
-    if instance.problem == "qap":
-        return f"{len(instance.a)}\n\n{lines(instance.a)}\n{lines(instance.b)}"
-    rows = np.column_stack([np.arange(len(instance.coordinates)) + 1, instance.coordinates]).astype(int)
-    return f"DIMENSION: {len(rows)}\nEDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n{lines(rows)}EOF\n"
-
-
-def _at_scale(problem: str, size: int, portfolio: str) -> str:
-    instance = large_instance(problem, size)
+def _at_scale(problem: str, shape: Shape, portfolio: str) -> str:
+    instance = get_problem(problem).collection().make("large", shape)
     env = lkgym.ControlEnv(problem, instance, "rgb_array", portfolio=portfolio)
     first = env.reset(seed=0)[1]["best_cost"]
     times = {"reset": seconds(lambda: env.reset(seed=0))}
@@ -224,51 +206,41 @@ def _at_scale(problem: str, size: int, portfolio: str) -> str:
             env.step(member)
     times |= {"snapshot": seconds(partial(copy.deepcopy, env), 3), "render": seconds(env.render, 3)}
     with tempfile.TemporaryDirectory() as folder:
-        (file := Path(folder, "large")).write_text(file_text(instance), encoding="utf-8")
+        (file := Path(folder, "large")).write_text(instance_text(instance), encoding="utf-8")
         times["load"] = seconds(partial(lkgym.load, file, problem), 3)
     listed = ", ".join(f"{title} {time * 1e3:.1f}" for title, time in times.items())
     gain = 1 - result.cost / first
-    return f"{problem} {size:,}, {portfolio}, ms: {listed}; 2 s gain {gain:.1%} in {memory:.0f} MB"
+    return f"{problem} {shape}, {portfolio}, ms: {listed}; 2 s gain {gain:.1%} in {memory:.0f} MB"
 
 
 def scale() -> Iterator[str]:
     """Ten times the usual sizes, and the largest, each in a process of its own for its peak memory."""
-    for problem, size in ("jsp", 200), ("jsp", 1000), ("qap", 1000), ("tsp", 20_000), ("tsp", 100_000):
-        for portfolio in ("default", "paper"):
+    for problem in all_problems():
+        for shape, portfolio in itertools.product(problem.benchmarks().large, portfolio_names(problem)):
             # A spawned process would inherit this one's peak.
             with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
-                yield pool.submit(_at_scale, problem, size, portfolio).result()
+                yield pool.submit(_at_scale, problem.name, shape, portfolio).result()
 
 
 def solve() -> Iterator[str]:
     """Overshoot, and what a second worker is worth. This needs the public instances."""
-    for name in ("ta01", "ta41", "nug30", "tai256c", "pr1002", "usa13509"):
-        instance = lkgym.load(name)
-        over = max(lkgym.solve(instance, 0.2, seed=seed).elapsed - 0.2 for seed in range(3))
-        yield f"{name}, 0.2 s: overshoots by {max(over, 0) * 1e3:.1f} ms at most"
-    from lkgym.instances.references import public
-
-    for problem, names in {
-        "jsp": ("ta21", "ta41"),
-        "qap": ("tai100a", "tho150"),
-        "tsp": ("pcb3038", "rl5915"),
-    }.items():
-        gaps = [
-            statistics.mean(
-                lkgym.solve(name, budget, seed=seed, workers=workers).cost / public(problem)[name].best_known
-                - 1
-                for name in names
-                for seed in range(3)
+    for problem in all_problems():
+        benchmarks, public = problem.benchmarks(), problem.collection().public
+        for name in benchmarks.overshoot:
+            over = max(lkgym.solve(name, 0.2, seed=seed).elapsed - 0.2 for seed in range(3))
+            yield f"{name}, 0.2 s: overshoots by {max(over, 0) * 1e3:.1f} ms at most"
+        for workers, budget in [(1, 1.0), (2, 1.0), (1, 2.0)] if benchmarks.hard else []:
+            ratio = statistics.mean(
+                lkgym.solve(name, budget, seed=seed, workers=workers).cost / public[name].best_known
+                for name, seed in itertools.product(benchmarks.hard, range(3))
             )
-            for workers, budget in ((1, 1.0), (2, 1.0), (1, 2.0))
-        ]
-        yield "{}: one worker for 1 s {:.2%}, two for 1 s {:.2%}, one for 2 s {:.2%}".format(problem, *gaps)
+            yield f"{problem.name}, workers={workers} for {budget:g} s: {ratio - 1:.3%}"
 
-
-_PARTS = environment, solvers, commands, functions, runner, scale, solve
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in _PARTS}
+    parts = {
+        part.__name__: part for part in (environment, solvers, commands, functions, runner, scale, solve)
+    }
     for wanted in sys.argv[1:] or parts:
         for line in parts[wanted]():
             print(line, flush=True)

@@ -4,8 +4,8 @@
     python scripts/calibrate.py jsp --solver tsab   # fit one ("start" is the construction)
     python scripts/calibrate.py jsp --check         # print CPU time per work second, and change nothing
 
-Fitting regresses CPU time on a solver's counts, without negative weights, over the set "sizes". Run it on a
-quiet machine. New weights change episodes: raise the problem's revision and run scripts/golden.py.
+Fitting regresses CPU time on a solver's counts, without negative weights, over the problem's calibration set.
+Run it on a quiet machine. New weights change episodes: raise the revision and run scripts/golden.py.
 """
 
 import argparse
@@ -23,7 +23,7 @@ from lkgym.catalog.problems import get_problem
 from lkgym.core.clock import TICKS, cpu_ticks
 from lkgym.core.episode import Episode
 from lkgym.core.portfolio import Portfolio, Recipe, named_solver
-from lkgym.core.problem import KernelProblem
+from lkgym.core.problem import KernelProblem, Problem
 from lkgym.core.solver import UNCALIBRATED, Context
 from lkgym.instances.catalog import resolve
 from lkgym.kernels.ledger import new_ledger
@@ -54,15 +54,23 @@ def sample_start(problem: KernelProblem, instance: Any) -> Sample:
     return ledger.counts, min(times), 1.0
 
 
-def sample_member(problem: KernelProblem, instance: Any, recipe: Recipe, seconds: float) -> Iterator[Sample]:
-    """Set-up, take-overs and plain search, apart, so that the fit can tell their counters apart."""
+def new_member(problem: Problem, instance: Any, recipe: Recipe, seconds: float) -> tuple[Any, int]:
+    """A member on its first solution, with warm caches, and the CPU ticks that its set-up took."""
     start = problem.start(instance, 1)
     context = Context(instance, start.tables, None, seconds, problem.weights)
-    recipe.solver(context, 0, **recipe.parameters).offer(start.solution, start.cost)  # warms the caches
+    warm = recipe.solver(context, 0, **recipe.parameters)
+    warm.offer(start.solution, start.cost)
+    warm.run(1)
     mark = cpu_ticks()
     member = recipe.solver(context, 1, **recipe.parameters)
     member.offer(start.solution, start.cost)
-    yield member.ledger.counts.copy(), cpu_ticks() - mark, 0.1
+    return member, cpu_ticks() - mark
+
+
+def sample_member(problem: KernelProblem, instance: Any, recipe: Recipe, seconds: float) -> Iterator[Sample]:
+    """Set-up, take-overs and plain search, apart, so that the fit can tell their counters apart."""
+    member, ticks = new_member(problem, instance, recipe, seconds)
+    yield member.ledger.counts.copy(), ticks, 0.1
 
     def timed(share: float, offers: list[tuple[np.ndarray, int]], weight: float) -> Sample:
         counts, mark, calls = member.ledger.counts.copy(), cpu_ticks(), 0
@@ -92,7 +100,7 @@ def fit(samples: list[Sample], counters: tuple[str, ...]) -> dict[str, int]:
 
 
 def calibrate(problem: KernelProblem, solver: str | None, seconds: float) -> None:
-    instances = resolve("sizes", problem)
+    instances = resolve(problem.benchmarks().calibration, problem)
     fitted = {}
     if solver in (None, "start"):
         fitted["start"] = fit([sample_start(problem, instance) for instance in instances], problem.counters)
@@ -113,7 +121,7 @@ def calibrate(problem: KernelProblem, solver: str | None, seconds: float) -> Non
 
 
 def check(problem: KernelProblem, solver: str | None, seconds: float) -> None:
-    instances = resolve("sizes", problem)
+    instances = resolve(problem.benchmarks().calibration, problem)
     print("CPU time per work second on", ", ".join(instance.name for instance in instances))
     ratios = []
     for recipe in recipes(problem, solver):

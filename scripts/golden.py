@@ -10,9 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from lkgym.catalog.portfolios import load_portfolio, portfolio_names
-from lkgym.catalog.problems import get_problem
+from lkgym.catalog.problems import get_problem, problem_names
 from lkgym.core.episode import Episode
-from lkgym.env.registration import BUILT_IN
 from lkgym.hashing import digest
 from lkgym.instances.catalog import resolve
 
@@ -22,9 +21,11 @@ FILE = Path(__file__).parent.parent / "tests" / "golden.json"
 def trajectories(name: str) -> dict[str, Any]:
     problem = get_problem(name)
     found: dict[str, Any] = {"revision": problem.revision}
+    counts = problem.benchmarks().golden
+    instances = [instance for title in counts for instance in resolve(title, problem)[: counts[title]]]
     for portfolio in (load_portfolio(each, problem) for each in portfolio_names(problem)):
         stories = []
-        for instance in resolve("tiny", problem) + resolve("train", problem)[:3]:
+        for instance in instances:
             episode = Episode(problem, instance, portfolio, 0, 0.06, portfolio.sharing, "work")
             slices = 3 * len(portfolio.members)
             for step in range(slices):
@@ -36,7 +37,7 @@ def trajectories(name: str) -> dict[str, Any]:
 
 
 def main() -> None:
-    names = [name for name in sys.argv[1:] if name in BUILT_IN] or list(BUILT_IN)
+    names = [name for name in sys.argv[1:] if name != "--write"] or problem_names()
     new = {name: trajectories(name) for name in names}
     print(json.dumps(new))
     if "--write" in sys.argv:

@@ -6,80 +6,50 @@ A stored cost only ever falls, and a run that is already in the table is not rep
 changes every MRE measured against it, so say so in the changelog.
 """
 
-import argparse
-import csv
-import io
-from typing import Any
-
+import pandas as pd
 from joblib import Parallel, delayed
+from measuring import command_line
 
 import lkgym
 from lkgym.catalog.problems import get_problem
+from lkgym.core.cost import Cost
 from lkgym.files.writing import replace_file
 from lkgym.instances.catalog import resolve
-from lkgym.instances.references import TABLES, public
 
-COLUMNS = (
-    "name",
-    "digest",
-    "cost",
-    "runs",
-)  # runs: budget/seed of each, then its portfolio and agent unless they are the defaults
+SEEDS_FROM = (
+    1_000_000  # no evaluation uses these by default, so no agent repeats a reference run's first steps
+)
 
 
-def long_run(instance: Any, budget: float, seed: int, portfolio: str, agent: str | None) -> tuple[Any, int]:
-    # Seeds that no evaluation uses by default, so that no agent repeats a reference run's first steps.
-    result = lkgym.solve(
-        instance,
-        budget,
-        seed=1_000_000 + seed,
-        portfolio=portfolio,
-        agent=agent,
-        clock="work",
-        progress=False,
-    )
+def long_run(instance: lkgym.Instance) -> tuple[lkgym.Instance, Cost]:
+    settings = {"seed": SEEDS_FROM + given.seed, "portfolio": given.portfolio, "agent": given.agent}
+    result = lkgym.solve(instance, given.budget, clock="work", progress=False, **settings)
     if result.interrupted:
         raise KeyboardInterrupt
     return instance, result.cost
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("problem")
-    parser.add_argument("sets", nargs="+")
-    parser.add_argument("--budget", type=float, default=10.0)
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--portfolio", default="default")
-    parser.add_argument("--agent")
-    parser.add_argument("--workers", type=int, default=-1)
-    arguments = parser.parse_args()
+parser = command_line(__doc__, problems=1, folder=False)
+parser.add_argument("sets", nargs="+")
+parser.add_argument("--budget", type=float, default=10.0)
+parser.add_argument("--seed", type=int, default=0)
+parser.add_argument("--portfolio", default="default")
+parser.add_argument("--agent")
+given = parser.parse_args()
 
-    path, run = TABLES / f"{arguments.problem}-stored.csv", f"{arguments.budget:g}/{arguments.seed}"
-    if (arguments.portfolio, arguments.agent) != ("default", None):
-        run += f"/{arguments.portfolio}/{arguments.agent or 'own'}"
-    rows = (
-        {row["digest"]: row for row in csv.DictReader(path.read_text().splitlines())} if path.exists() else {}
-    )
-    known = {entry.digest for entry in public(arguments.problem).values()}
-    known |= {digest for digest, row in rows.items() if run in row["runs"].split()}
-    instances = [
-        one for one in resolve(arguments.sets, get_problem(arguments.problem)) if one.digest not in known
-    ]
-    runs = (
-        delayed(long_run)(instance, arguments.budget, arguments.seed, arguments.portfolio, arguments.agent)
-        for instance in instances
-    )
-    for instance, cost in Parallel(arguments.workers, return_as="generator_unordered")(runs):
-        row = rows.setdefault(
-            instance.digest, {"name": instance.name, "digest": instance.digest, "cost": cost, "runs": ""}
-        )
-        row.update(cost=min(int(row["cost"]), cost), runs=f"{row['runs']} {run}".strip())
-        text = io.StringIO()
-        writer = csv.DictWriter(text, COLUMNS, lineterminator="\n")
-        writer.writeheader()
-        writer.writerows(sorted(rows.values(), key=lambda row: row["name"]))
-        replace_file(path, text.getvalue())
-
-
-if __name__ == "__main__":
-    main()
+run = f"{given.budget:g}/{given.seed}"  # as the column "runs" lists it
+if (given.portfolio, given.agent) != ("default", None):
+    run += f"/{given.portfolio}/{given.agent or 'own'}"
+problem = get_problem(given.problems[0])
+collection = problem.collection()
+assert collection.tables, f"{problem.name} names no folder for its tables"
+rows = {row["digest"]: row for row in collection.rows(collection.stored)}
+done = {entry.digest for entry in collection.public.values()}
+done |= {digest for digest, row in rows.items() if run in row["runs"].split()}
+runs = (delayed(long_run)(one) for one in resolve(given.sets, problem) if one.digest not in done)
+for instance, cost in Parallel(given.workers or -1, return_as="generator_unordered")(runs):
+    new = {"name": instance.name, "digest": instance.digest, "cost": cost, "runs": ""}
+    row = rows.setdefault(instance.digest, new)
+    row.update(cost=str(min(int(row["cost"]), cost)), runs=f"{row['runs']} {run}".strip())
+    table = pd.DataFrame(rows.values()).sort_values("name")
+    replace_file(collection.tables / collection.stored, table.to_csv(index=False, lineterminator="\n"))

@@ -7,7 +7,7 @@ from lkgym.catalog.portfolios import load_portfolio, portfolio_names
 from lkgym.catalog.problems import get_problem
 from lkgym.env.registration import BUILT_IN
 from lkgym.instances.catalog import set_names
-from lkgym.instances.library import LIBRARIES, data_folder
+from lkgym.instances.library import data_folder, libraries
 from lkgym.play.spec import built_in_agents
 
 
@@ -24,16 +24,11 @@ def list_everything() -> None:
         _row("solvers", ", ".join(problem.solvers))
         _row("sets", ", ".join(set_names(problem)))
     print(f"\nPublic libraries, in {data_folder()}")
-    for library in LIBRARIES:
-        _row(
-            library,
-            "on disk" if (data_folder() / library).is_dir() else f"get it with: lkgym fetch {library}",
-        )
+    for library in libraries():
+        fetched = (data_folder() / library).is_dir()
+        _row(library, "on disk" if fetched else f"get it with: lkgym fetch {library}")
 
 
 def _row(name: str, text: str) -> None:
-    print(
-        textwrap.fill(
-            text, 100, initial_indent=f"  {name:<19}", subsequent_indent=" " * 21, break_on_hyphens=False
-        )
-    )
+    first, rest = f"  {name:<19}", " " * 21
+    print(textwrap.fill(text, 100, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False))

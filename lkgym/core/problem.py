@@ -1,24 +1,29 @@
 """What lkgym needs to know of a problem."""
 
-import inspect
 import json
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module, resources
 from pathlib import Path
+from types import ModuleType
 from typing import Any, ClassVar
 
 import numpy as np
 lazy from matplotlib.axes import Axes
 
+from lkgym.core.collection import Collection
 from lkgym.core.cost import Cost
 from lkgym.core.instance import Instance
-from lkgym.core.solver import Weights, weighted_ledger
 from lkgym.errors import InputError
-from lkgym.kernels.ledger import Ledger
-from lkgym.kernels.rng import Rng
+
+# Naming a problem, reading its files or drawing its solutions does not wait for numba.
+lazy from lkgym.core.benchmarks import Benchmarks
+lazy from lkgym.core.solver import Weights, weighted_ledger
+lazy from lkgym.kernels.ledger import Ledger
+lazy from lkgym.kernels.rng import Rng
 
 
 @dataclass(frozen=True)
@@ -56,6 +61,14 @@ class Problem(ABC):
     def sets(self) -> Mapping[str, Sequence[Instance]]:
         """Named sets of instances, such as "train" and "test"."""
         return {}
+
+    def collection(self) -> Collection:
+        """Its generated sets, public library and reference costs."""
+        return Collection()
+
+    def benchmarks(self) -> Benchmarks:
+        """How the scripts calibrate, train and measure it."""
+        return Benchmarks()
 
     def resembles(self, path: Path) -> bool:
         """Whether the top of a file suggests this problem."""
@@ -109,9 +122,15 @@ def lineage(problem: Problem) -> list[str]:
 
 
 class KernelProblem(Problem):
-    """A built-in problem. Its construction counts work, weighted like its solvers' by `work.json`."""
+    """A built-in problem: a folder with `formats`, `picture`, `benchmarks` and `work.json`.
 
-    counters: ClassVar[tuple[str, ...]]  # those that `build` charges, by index
+    Its instances are `COLLECTION` in `lkgym.instances.<folder>`. Each part is imported when first used.
+    """
+
+    @property
+    @abstractmethod
+    def counters(self) -> tuple[str, ...]:
+        """Those that `build` charges, by index."""
 
     @abstractmethod
     def build(self, instance: Any, ledger: Ledger, rng: Rng) -> tuple[np.ndarray, int, Any]:
@@ -125,12 +144,37 @@ class KernelProblem(Problem):
         solution, cost, tables = self.build(instance, ledger, Rng(state=seed))
         return Start(solution, int(cost), ledger.work, tables)
 
+    def collection(self) -> Collection:
+        return import_module(f"lkgym.instances.{self._package.rpartition('.')[2]}").COLLECTION
+
+    def benchmarks(self) -> Benchmarks:
+        return self._part("benchmarks").BENCHMARKS
+
+    def resembles(self, path: Path) -> bool:
+        return self._part("formats").resembles(path)
+
+    def read(self, path: Path) -> Sequence[Instance]:
+        return self._part("formats").read(path)
+
+    def format_solution(self, instance: Any, solution: np.ndarray) -> str:
+        return self._part("formats").format_solution(instance, solution)
+
+    def draw(self, axes: Axes, instance: Any, solution: np.ndarray) -> None:
+        self._part("picture").draw(axes, instance, solution)
+
     @property
     def weights_file(self) -> Path:
-        """Beside the class that names the counters, so that a subclass elsewhere finds it too."""
-        owner = next(cls for cls in type(self).__mro__ if "counters" in vars(cls))
-        return Path(inspect.getfile(owner)).with_name("work.json")
+        return Path(str(resources.files(self._package)), "work.json")
 
     @cached_property
     def weights(self) -> Weights:
         return json.loads(self.weights_file.read_text(encoding="utf-8"))
+
+    @property
+    def _package(self) -> str:
+        """That of the built-in class, so that a subclass elsewhere finds the parts too."""
+        built_in = next(cls for cls in type(self).__mro__ if KernelProblem in cls.__bases__)
+        return built_in.__module__.rpartition(".")[0]
+
+    def _part(self, name: str) -> ModuleType:
+        return import_module(f"{self._package}.{name}")

@@ -1,10 +1,8 @@
 """Giving a problem a name and a Gymnasium id."""
 
-from typing import Any
-
 import gymnasium
 
-from lkgym.catalog.problems import add_problem, get_problem
+from lkgym.catalog.problems import ProblemSpec, add_problem, get_problem
 
 BUILT_IN = {
     "jsp": ("lkgym/JobShop-v0", "lkgym.problems.jsp.problem:JobShopProblem"),
@@ -14,8 +12,13 @@ BUILT_IN = {
 _ENTRY_POINT = "lkgym.env.control:ControlEnv"
 
 
-def register(problem: Any, env_id: str | None = None) -> str:
-    """Make a problem known to `gym.make`, `evaluate`, `load` and `solve`. Returns its Gymnasium id."""
+def register(problem: ProblemSpec, env_id: str | None = None) -> str:
+    """Make a problem known to `gym.make`, `evaluate`, `load` and `solve`. Returns its Gymnasium id.
+
+    Args:
+        problem: A problem, its class or the dotted path of that.
+        env_id: The id; by default `lkgym/<name>-v0`.
+    """
     problem = get_problem(problem)
     env_id = env_id or f"lkgym/{problem.name}-v0"
     add_problem(problem.name, problem, env_id)

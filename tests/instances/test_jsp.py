@@ -4,8 +4,9 @@ import pytest
 import lkgym
 from lkgym.errors import InputError
 from lkgym.hashing import digest
-from lkgym.instances.jsp import GENERATORS, SETS, generate
+from lkgym.instances.jsp import COLLECTION, generate
 
+GENERATORS, SETS = COLLECTION.generators, COLLECTION.sets
 HASHES = {
     "train": "20536aaf3887",
     "test": "496f6d8dec4a",
@@ -28,7 +29,14 @@ def test_taillards_seeds_give_the_public_files(data):
 
 
 def test_the_families_name_every_public_file(data):
-    assert sorted(SETS["jsplib"]) == sorted(path.stem for path in (data / "jsplib").iterdir())
+    families = [
+        name for title in ("ft", "la", "abz", "orb", "swv", "yn", "taillard", "dmu") for name in SETS[title]
+    ]
+    assert (
+        sorted(families)
+        == sorted(SETS["jsplib"])
+        == sorted(path.stem for path in (data / "jsplib").iterdir())
+    )
 
 
 @pytest.mark.parametrize(("prefix", "sizes"), [("", (60, 30)), ("paper-", (180, 120)), ("dmu-", (40, 40))])

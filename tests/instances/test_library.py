@@ -8,9 +8,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from lkgym import InputError
-from lkgym.instances import library
+from lkgym.core.collection import Download, Public
+from lkgym.instances import qap
 from lkgym.instances.library import FetchError, data_folder, fetch
-from lkgym.instances.references import Download, Public
 
 FILES = {"qaplib/a.dat": b"1\r\n2\r\n3\r\n", "qaplib/a.sln": b"1 6\n1\n", "qaplib/b.dat": b"1\n4\n5\n"}
 
@@ -40,7 +40,7 @@ def server(tmp_path, monkeypatch):
             for file, body in FILES.items()
         )
         table = {"a": Public("a", "", 6, 6, a, solution), "b": Public("b", "", 20, 20, b, None)}
-        monkeypatch.setattr(library, "public", lambda problem: table)
+        monkeypatch.setitem(vars(qap.COLLECTION), "public", table)
         monkeypatch.setenv("LKGYM_DATA", str(tmp_path))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()

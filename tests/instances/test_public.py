@@ -9,10 +9,11 @@ import pytest
 
 import lkgym
 from lkgym.catalog.problems import get_problem
-from lkgym.instances.library import LIBRARIES, downloads
+from lkgym.instances.library import downloads, libraries
 from lkgym.instances.references import public
 from lkgym.problems.qap.formats import read_solution
 
+LIBRARIES = {name: collection.problem for name, collection in libraries().items()}
 pytestmark = pytest.mark.usefixtures("data")
 
 

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from lkgym.hashing import digest
-from lkgym.instances.qap import GENERATORS, SETS
+from lkgym.instances.qap import COLLECTION
 
+GENERATORS, SETS = COLLECTION.generators, COLLECTION.sets
 HASHES = {
     "train": "d751716b748a7ae02aa5",
     "test": "8d36b2886c396ef3097f",
@@ -26,7 +27,8 @@ def test_taillards_generator_gives_the_published_file(name, data):
 
 
 def test_the_groups_cover_qaplib_once(data):
-    assert SETS["qaplib"] == sorted(file.stem for file in (data / "qaplib").glob("*.dat"))
+    grouped = [name for group in range(1, 5) for name in SETS[f"group{group}"]]
+    assert sorted(grouped) == sorted(file.stem for file in (data / "qaplib").glob("*.dat"))
 
 
 @pytest.mark.parametrize(("group", "counts"), [(1, (11, 5)), (2, (24, 11)), (3, (14, 7)), (4, (8, 5))])

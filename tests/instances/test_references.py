@@ -1,17 +1,16 @@
 import re
-from functools import cache
 
-import pytest
-
-from lkgym.instances import references
-from lkgym.instances.library import LIBRARIES, downloads
-from lkgym.instances.references import Reference, public, reference
+import lkgym
+from lkgym.catalog import problems
+from lkgym.core.collection import Collection, Reference
+from lkgym.instances.library import downloads, libraries
+from lkgym.instances.references import public, reference
 
 
 def test_the_tables_are_sound():
-    assert [len(public(problem)) for problem in LIBRARIES.values()] == [242, 136, 109]
-    for library, problem in LIBRARIES.items():
-        entries = public(problem).values()
+    assert [len(collection.public) for collection in libraries().values()] == [242, 136, 109]
+    for library, collection in libraries().items():
+        entries = collection.public.values()
         assert len({entry.digest for entry in entries}) == len(entries)
         assert all(0 <= entry.lower_bound <= entry.best_known for entry in entries)
         for file, sha256, address in downloads(library):
@@ -25,20 +24,24 @@ def test_references_go_by_content():
     assert reference("tsp", "") is reference("tsp", "berlin52") is reference("knapsack", "abc") is None
 
 
-@pytest.fixture
-def tables(tmp_path, monkeypatch):
-    monkeypatch.setattr(references, "TABLES", tmp_path)
-    for cached in public, references._references:  # other tests have a problem called "toy" too
-        monkeypatch.setattr(references, cached.__name__, cache(cached.__wrapped__))
-    return tmp_path
+def test_a_problem_under_another_name_has_other_costs(monkeypatch):
+    class FlowTime(type(problems.get_problem("jsp"))):
+        name = "flow-time"
+
+    monkeypatch.setitem(problems._problems, "flow-time", FlowTime())
+    assert reference("flow-time", lkgym.load("ta01", "flow-time").digest) is None
 
 
-def test_a_published_value_comes_before_a_stored_one(tables):
-    (tables / "toy-stored.csv").write_text("name,digest,cost\na,aa,7\nb,bb,9\n")
-    (tables / "toy.csv").write_text(
-        "name,digest,best_known,lower_bound,file,sha256,address,solution\nb,bb,8,8,,,,\n"
+def test_a_name_from_a_table_is_not_imported(tmp_path, monkeypatch):
+    (tmp_path / "planted.py").write_text("raise SystemExit")
+    monkeypatch.chdir(tmp_path)
+    assert reference("planted.Problem", "abc") is None
+
+
+def test_a_published_value_comes_before_a_stored_one(tmp_path):
+    (tmp_path / "toy-stored.csv").write_text("name,digest,cost\na,aa,7\nb,bb,9\n")
+    (tmp_path / "toy.csv").write_text(
+        "name,digest,best_known,lower_bound,file,sha256,address,solution,solution_sha256,solution_address\n"
+        "b,bb,8,8,,,,,,\n"
     )
-    assert [reference("toy", digest) for digest in ("aa", "bb")] == [
-        Reference(7, "stored"),
-        Reference(8, "published"),
-    ]
+    assert Collection("toy", tables=tmp_path).references == {"aa": (7, "stored"), "bb": (8, "published")}

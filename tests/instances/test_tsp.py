@@ -2,8 +2,9 @@ import pytest
 
 from lkgym.hashing import digest
 from lkgym.instances.references import public
-from lkgym.instances.tsp import GENERATORS, SETS
+from lkgym.instances.tsp import COLLECTION
 
+GENERATORS, SETS = COLLECTION.generators, COLLECTION.sets
 HASHES = {
     "train": "3a7796092ee234c18458",
     "test": "8742619703c83cb40aca",

@@ -8,8 +8,7 @@ import numpy as np
 import pytest
 
 import lkgym
-from lkgym.catalog.problems import get_problem
-from lkgym.instances import jsp, qap, tsp
+from lkgym.catalog.problems import all_problems, get_problem
 from lkgym.problems.tsp.instance import TSP
 
 # Seed 0 gives the identity, seed 1 an infeasible answer, seed 2 a crash, and seed 3 nothing.
@@ -73,6 +72,6 @@ def test_a_command_gets_the_same_instance(script, tmp_path):
 
 
 def test_no_suite_holds_a_training_instance(script):
-    sets = [*jsp.SETS.items(), *qap.SETS.items(), *tsp.SETS.items()]
+    sets = [each for problem in all_problems() for each in problem.collection().sets.items()]
     seen = {name for title, names in sets if title.endswith(("train", "tuning")) for name in names}
     assert not seen & {name for names in script.SUITES.values() for name in names.split()}

@@ -1,21 +1,14 @@
 """The job shop as lkgym sees it."""
 
-from collections.abc import Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from lkgym.core.problem import KernelProblem
-from lkgym.kernels.ledger import Ledger
-from lkgym.kernels.rng import Rng
-from lkgym.problems.jsp.checker import makespan
-from lkgym.problems.jsp.construction import COUNTERS, construct
-from lkgym.problems.jsp.instance import JobShop
-from lkgym.problems.jsp.shop import Shop, new_shop, to_solution
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from lkgym.kernels.ledger import Ledger
+lazy from lkgym.kernels.rng import Rng
+lazy from lkgym.problems.jsp.checker import makespan
+lazy from lkgym.problems.jsp.construction import COUNTERS, construct
+lazy from lkgym.problems.jsp.instance import JobShop
+lazy from lkgym.problems.jsp.shop import Shop, new_shop, to_solution
 
 _SOLVERS = "lkgym.problems.jsp.solvers"
 
@@ -23,7 +16,6 @@ _SOLVERS = "lkgym.problems.jsp.solvers"
 class JobShopProblem(KernelProblem):
     name = "jsp"
     suffix = ".sol"
-    counters = COUNTERS
     solvers = {
         "tsab": f"{_SOLVERS}.tsab:Tsab",
         "tabu": f"{_SOLVERS}.tabu:Tabu",
@@ -33,6 +25,10 @@ class JobShopProblem(KernelProblem):
         "lns": f"{_SOLVERS}.tree.lns:LargeNeighbourhood",
         "cpsat": f"{_SOLVERS}.cpsat:CpSat",
     }
+
+    @property
+    def counters(self) -> tuple[str, ...]:
+        return COUNTERS
 
     def evaluate(self, instance: JobShop, solution: np.ndarray) -> int:
         return makespan(instance, solution)
@@ -54,23 +50,3 @@ class JobShopProblem(KernelProblem):
         np.minimum.at(before, machine, ends[real] - duration)
         np.minimum.at(after, machine, (ends[:, -1:] - ends)[real])
         return int(max(longest, (before + load + after)[machine].max()))
-
-    def resembles(self, path: Path) -> bool:
-        from lkgym.problems.jsp.formats import resembles
-
-        return resembles(path)
-
-    def read(self, path: Path) -> Sequence[JobShop]:
-        from lkgym.problems.jsp.formats import read
-
-        return read(path)
-
-    def format_solution(self, instance: JobShop, solution: np.ndarray) -> str:
-        from lkgym.problems.jsp.formats import format_solution
-
-        return format_solution(instance, solution)
-
-    def draw(self, axes: Axes, instance: JobShop, solution: np.ndarray) -> None:
-        from lkgym.problems.jsp.picture import draw
-
-        draw(axes, instance, solution)

@@ -1,0 +1,1 @@
+"""Number partitioning: split weights into two heaps that weigh the same."""
