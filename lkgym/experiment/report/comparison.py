@@ -7,9 +7,9 @@ from lkgym.experiment.report.labels import printable
 from lkgym.experiment.report.learning import learning_curves
 from lkgym.experiment.report.picture import best_picture
 from lkgym.experiment.report.section import Section
-from lkgym.experiment.statistics.cautions import some
 from lkgym.experiment.statistics.comparison import Comparison
 from lkgym.experiment.statistics.resampling import LEVEL, least_p
+from lkgym.experiment.statistics.wording import some
 
 _FAILURES_SHOWN = 3
 
@@ -51,17 +51,19 @@ def _exhibits(section: Section, comparison: Comparison) -> list[Exhibit]:
         learning_curves(section, comparison),
         tables.subsets(comparison),
         tables.instances(section, comparison),
+        tables.instances(section, comparison.apart, name="zero-references") if comparison.apart else None,
     ]
     return [exhibit for exhibit in exhibits if exhibit]
 
 
 def verdict_of(comparison: Comparison) -> str:
-    mre, (leader, *others) = comparison.errors.mean(axis=1), comparison.contenders
+    mre, (leader, *others) = comparison.mre, comparison.contenders
     name, error = comparison.agents[leader], f"{percent_format(mre)(mre[leader])}%"
     if not others:
         return f"{name} has an MRE of {error}."
     level = [comparison.agents[other] for other in others if comparison.corrected[leader, other] > LEVEL]
-    opening = f"{name} {'shares' if mre[others[0]] == mre[leader] else 'has'} the lowest MRE, {error}"
+    tied = comparison.places[others[0]] == comparison.places[leader]
+    opening = f"{name} {'shares' if tied else 'has'} the lowest MRE, {error}"
     if least_p(len(comparison.pairing.instances), len(comparison.p_values)) > LEVEL:
         return f"{opening}, but this comparison cannot show significance: see the notes."
     only = comparison.agents[others[0]] if len(others) == 1 else ""

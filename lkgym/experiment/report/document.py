@@ -15,7 +15,7 @@ from lkgym.experiment.report.findings import Exhibit, Findings, Plot
 from lkgym.experiment.report.labels import printable
 from lkgym.experiment.report.latex import to_latex
 from lkgym.experiment.report.page import figure_style, to_pdf, to_svg
-from lkgym.experiment.statistics.cautions import counted
+from lkgym.experiment.statistics.wording import counted
 
 type Content = str | bytes | pd.DataFrame
 

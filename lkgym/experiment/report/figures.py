@@ -68,10 +68,10 @@ def anytime(section: Section, comparison: Comparison) -> Plot:
     logarithmic = positive.size > 0 and positive.max() > 5 * positive.min()
 
     def draw() -> Figure:
-        figure, axes = _lines(comparison, [(TIMES * section.plan.budget, row) for row in mre], "default")
-        axes.set(
-            xlabel=f"Seconds of {section.plan.clock} time", ylabel="MRE (%)", xlim=(0, section.plan.budget)
-        )
+        end = comparison.budget or 1
+        figure, axes = _lines(comparison, [(TIMES * end, row) for row in mre], "default")
+        unit = f"Seconds of {section.plan.clock} time" if comparison.budget else "Share of the budget"
+        axes.set(xlabel=unit, ylabel="MRE (%)", xlim=(0, end))
         if logarithmic and positive.size == mre.size:
             axes.set_yscale("log")
             steps = (1, 2, 5) if positive.max() < 1000 * positive.min() else (1,)

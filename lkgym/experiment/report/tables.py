@@ -20,10 +20,10 @@ from lkgym.experiment.report.cells import (
 )
 from lkgym.experiment.report.section import Section
 from lkgym.experiment.report.timelines import TENTHS, TIMES
-from lkgym.experiment.statistics.cautions import counted
 from lkgym.experiment.statistics.comparison import Comparison
 from lkgym.experiment.statistics.oracles import family
 from lkgym.experiment.statistics.resampling import CONFIDENCE, LEVEL
+from lkgym.experiment.statistics.wording import counted
 
 MOST_ROWS = 200  # of instances or episodes on the page; the CSV file has all
 MOST_SUBSETS = 12
@@ -77,7 +77,7 @@ def brief(section: Section, comparison: Comparison) -> list[Table]:
 
 
 def _ranking_columns(comparison: Comparison) -> dict[str, list[Cell]]:
-    percent, columns = percent_format(comparison.errors.mean(axis=1)), defaultdict(list)
+    percent, columns = percent_format(comparison.mre), defaultdict(list)
     for place, row in enumerate(comparison.ranking.itertuples()):
         style = "oracle" if row.oracle else "best" if row.rank == 1 else ""
         interval = f"[{percent(row.mre_low)}, {percent(row.mre_high)}]"
@@ -107,7 +107,7 @@ def _largest_first(members: list[str], shares: np.ndarray) -> str:
 
 
 def pairwise(comparison: Comparison) -> Table:
-    mre, rows = comparison.errors.mean(axis=1), []
+    mre, rows = comparison.mre, []
     percent = percent_format(mre)
     for place, agent in enumerate(_agents(comparison)):
         rows.append([agent])
@@ -139,7 +139,8 @@ def time_limits(section: Section, comparison: Comparison) -> Table:
         f"marked if it beats every other agent in an uncorrected t test of its own ({STARS}). "
         f"{comparison.references.describe()}"
     )
-    limits = {"share": TIMES[TENTHS].round(1), "seconds": (TIMES[TENTHS] * section.plan.budget).round(12)}
+    seconds = TIMES[TENTHS] * (comparison.budget or np.nan)
+    limits = {"share": TIMES[TENTHS].round(1), "seconds": seconds.round(12)}
     exact = _long(comparison, limits, mre=mre, lead_p=leads)
     header = ["Agent", *(f"{share:.0%}" for share in TIMES[TENTHS])]
     return Table("time-limits", "Time limits", caption, header, rows, exact)
@@ -180,7 +181,9 @@ def time_shares(section: Section, comparison: Comparison) -> Table:
     return Table("time-shares", "Shares of the time", caption, header, rows, exact, len(section.members) > 8)
 
 
-def instances(section: Section, comparison: Comparison, unfair: Collection[str] = ()) -> Table:
+def instances(
+    section: Section, comparison: Comparison, unfair: Collection[str] = (), name: str = "instances"
+) -> Table:
     """Like the oracles, the `unfair` agents do not compete for the lowest of a row."""
     aside = comparison.oracle | [agent in unfair for agent in comparison.agents]
     errors, references, pairing = comparison.errors, comparison.references, comparison.pairing
@@ -218,7 +221,7 @@ def instances(section: Section, comparison: Comparison, unfair: Collection[str] 
         mre=errors,
         mfb=comparison.fraction_best,
     )
-    return Table("instances", "Instances", caption, header, rows, exact, len(errors) > 6)
+    return Table(name, name.replace("-", " ").capitalize(), caption, header, rows, exact, len(errors) > 6)
 
 
 def gaps(section: Section) -> Table:

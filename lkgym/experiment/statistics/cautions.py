@@ -1,33 +1,43 @@
 """What a reader must know before trusting a comparison."""
 
 import math
+from itertools import compress
 
 from lkgym.experiment.statistics.comparison import Comparison
+from lkgym.experiment.statistics.pairing import mismatches
 from lkgym.experiment.statistics.references import OBSERVED
 from lkgym.experiment.statistics.resampling import LEVEL, STRICT_LEVEL, least_p
+from lkgym.experiment.statistics.wording import counted, some
 
 _FEW_FOR_BOOTSTRAP = 10
 
 
 def cautions(comparison: Comparison) -> list[str]:
-    return [*_on_pairing(comparison), *_on_references(comparison), *_on_power(comparison)]
+    return [
+        *_on_pairing(comparison),
+        *on_zero_references(comparison),
+        *_on_references(comparison),
+        *_on_power(comparison),
+    ]
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def some(names: list[str], limit: int = 5) -> str:
-    return ", ".join(names[:limit]) + (f" and {len(names) - limit:,} more" if len(names) > limit else "")
+def on_zero_references(comparison: Comparison) -> list[str]:
+    if not (apart := comparison.apart):
+        return []
+    means = apart.pairing.mean(apart.column("cost")).mean(axis=1)
+    scores = [f"{apart.agents[place]} {means[place]:z.4g}" for place in apart.contenders]
+    return [
+        f"The reference is zero on {some(apart.pairing.instances)}, so there is no relative error. "
+        f"Such instances are left out of the ranking and scored apart. Mean cost there: {some(scores)}."
+    ]
 
 
 def _on_pairing(comparison: Comparison) -> list[str]:
-    unpaired = len(comparison.table) - comparison.pairing.rows.size
-    if not unpaired:
+    if not comparison.unpaired:
         return []
     return [
-        f"The ranking leaves out {counted(unpaired, 'finished episode')}, "
-        "where not every agent finished the same instance and seed."
+        f"The ranking leaves out {counted(comparison.unpaired, 'finished episode')}, "
+        f"where not every agent finished the same task.{mismatches(comparison.table)}"
     ]
 
 
@@ -40,13 +50,20 @@ def _on_references(comparison: Comparison) -> list[str]:
         )
     if len(set(references.kinds)) > 1:
         notes.append("The references are of mixed kinds, so compare this MRE only within this table.")
-    if beaten := [labels[place] for place in references.beaten]:
+    if beaten := list(
+        compress(labels, references.costs - references.lowest > comparison.slack * references.scales)
+    ):
         notes.append(
             f"An episode beat the reference on {some(beaten)}. The reference stays, "
             "so that error is negative, and it counts towards MFB."
         )
-    if zero := [label for label, cost in zip(labels, references.costs, strict=True) if cost == 0]:
-        notes.append(f"The reference is zero on {some(zero)}, so the error there is the plain difference.")
+    if references.zero.all():
+        notes.append(
+            "The reference is zero on every instance, so there is no relative error. Each cost is scored "
+            "as a share of its instance's worst."
+        )
+    elif mixed := list(compress(labels, (references.costs < 0) & (references.highest > 0))):
+        notes.append(f"Costs have both signs on {some(mixed)}, so errors there may outweigh all others.")
     return notes
 
 

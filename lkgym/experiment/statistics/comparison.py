@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from lkgym.core.ratios import relative_error
 from lkgym.experiment.statistics.oracles import ORACLES, oracle_choices
 from lkgym.experiment.statistics.pairing import Pairing
 from lkgym.experiment.statistics.references import find_references
 from lkgym.experiment.statistics.resampling import bootstrap_interval, flips_for, holm, paired_t_test
+from lkgym.experiment.statistics.ties import dense_ranks
 from lkgym.experiment.statistics.wilcoxon import signed_rank_test, tied_ranks
 
 _LEAD_FLIPS = 4_096  # an uncorrected test needs few
@@ -21,34 +21,51 @@ class Comparison:
     """Arrays here list the agents, and any oracles among them, from the lowest MRE to the highest.
 
     `singles` names one agent for each member of the portfolio, or is empty. The pairing has at least one run.
+    Instances whose reference is zero have no relative error, so unless all are such they go to `apart`.
     """
 
     def __init__(self, table: pd.DataFrame, pairing: Pairing, singles: Sequence[str] = ()) -> None:
-        self.table, self.pairing = table, pairing
+        self.table, self.unpaired = table, len(table) - pairing.rows.size
         self.references = find_references(table, pairing.digests)
-        self._singles = [pairing.agents.index(label) for label in singles] if len(singles) > 1 else []
+        self.apart: Comparison | None = None
+        if (zero := self.references.zero).any() and not zero.all():
+            self.apart, pairing = Comparison(table, pairing.only(zero), singles), pairing.only(~zero)
+            self.references = find_references(table, pairing.digests)
+        self.pairing = pairing
+        self._singles = sorted(map(pairing.agents.index, singles)) if len(singles) > 1 else []
 
         costs = table["cost"].to_numpy()
+        inexact = costs.dtype.kind == "f"
+        self.slack = _SAME_FLOAT * inexact  # the error within which a cost equals the reference
         rows = self._rows_with_oracles(costs)
-        oracles = [_unused(name, pairing.agents) for name in ORACLES] if self._singles else []
-        names = pairing.agents + oracles
-        mre = pairing.mean(self.relative(costs[rows])).mean(axis=1)
-        self._order = np.argsort(mre, kind="stable")
+        names = pairing.agents + [_unused(name, pairing.agents) for name in ORACLES if self._singles]
+        errors = pairing.mean(self.relative(costs[rows]))
+        places = dense_ranks(errors.mean(axis=1), np.abs(errors).mean(axis=1) + inexact)
+        self._order = np.argsort(places, kind="stable")
 
         self.agents = [names[place] for place in self._order]
+        self.places = places[self._order]  # the same for the same MRE
         self.oracle = self._order >= len(pairing.agents)
         self.contenders = np.flatnonzero(~self.oracle)  # the first of them is the leader
         self.rows = rows[self._order]  # [agent, run]
         self.run_errors = self.relative(costs[self.rows])
-        self.errors = pairing.mean(self.run_errors)  # [agent, instance]
+        self.errors = errors[self._order]  # [agent, instance]
+        self.mre = self.errors.mean(axis=1)
 
     def relative(self, costs: np.ndarray) -> np.ndarray:
         """The relative errors of costs given as [..., run]."""
-        return relative_error(costs, self.references.costs[self.pairing.instance])
+        instance = self.pairing.instance
+        return (costs - self.references.costs[instance]) / self.references.scales[instance]
 
     def column(self, name: str) -> np.ndarray:
         """One of the table's columns, as [agent, run]."""
         return self.table[name].to_numpy()[self.rows]
+
+    @cached_property
+    def budget(self) -> float | None:
+        """That of all the ranked episodes, if they have but one."""
+        budgets = np.unique(self.column("budget")) if "budget" in self.table else ()
+        return float(budgets[0]) if len(budgets) == 1 else None
 
     def errors_of(self, costs: np.ndarray) -> np.ndarray:
         """[agent, instance] for the episodes' costs at another time. The oracles pick anew."""
@@ -57,8 +74,7 @@ class Comparison:
     @cached_property
     def fraction_best(self) -> np.ndarray:
         """[agent, instance]: the share of seeds that reached the reference or beat it."""
-        slack = _SAME_FLOAT if self.table["cost"].dtype.kind == "f" else 0
-        return self.pairing.mean(self.run_errors <= slack)
+        return self.pairing.mean(self.run_errors <= self.slack)
 
     @cached_property
     def pairs(self) -> tuple[np.ndarray, ...]:
@@ -84,7 +100,7 @@ class Comparison:
 
     @cached_property
     def ranking(self) -> pd.DataFrame:
-        mre, (low, high) = self.errors.mean(axis=1), bootstrap_interval(self.errors)
+        places, (low, high) = self.places[self.contenders], bootstrap_interval(self.errors)
         anytime = self.pairing.mean(self.relative(self.column("mean_cost")))
         among = np.ix_(self.contenders, self.contenders)
         wilcoxon_ranks = {
@@ -93,15 +109,15 @@ class Comparison:
             )
             for name, (p, lower) in self.wilcoxon.items()
         }
-        return pd.DataFrame(
+        ranking = pd.DataFrame(
             {
                 "agent": self.agents,
-                "rank": self._ranks(np.searchsorted(mre[self.contenders], mre[self.contenders]) + 1),
-                "mre": mre,
+                "rank": self._ranks(np.searchsorted(places, places) + 1),
+                "mre": self.mre,
                 "mre_low": low,
                 "mre_high": high,
                 "mfb": self.fraction_best.mean(axis=1),
-                "mean_deviation": 100 * mre,
+                "mean_deviation": 100 * self.mre,
                 "best_deviation": 100 * self.pairing.least(self.run_errors).mean(axis=1),
                 "anytime": anytime.mean(axis=1),
                 "p_value": self.corrected[self.contenders[0]],
@@ -113,14 +129,18 @@ class Comparison:
                 "reference": self.references.kind,
             }
         )
+        if self.apart:
+            scores = self.apart.ranking.set_index("agent")[["mre", "mfb"]].add_prefix("zero_")
+            return ranking.join(scores, on="agent")
+        return ranking
 
     def pairwise(self) -> pd.DataFrame:
         """A row for each pair of agents, with every test."""
-        (first, second), names, mre = self.pairs, np.array(self.agents, object), self.errors.mean(axis=1)
+        (first, second), names = self.pairs, np.array(self.agents, object)
         columns = {
             "agent": names[first],
             "other": names[second],
-            "mre_difference": mre[first] - mre[second],
+            "mre_difference": self.mre[first] - self.mre[second],
             "t_test_p": self.p_values,
             "t_test_p_holm": self.corrected[first, second],
         }
@@ -133,7 +153,7 @@ class Comparison:
 
         It has to pass every test, so they need no correction.
         """
-        leader = self.contenders[errors[self.contenders].mean(axis=1).argmin()]
+        leader = self.contenders[dense_ranks(errors[self.contenders].mean(axis=1)).argmin()]
         others = self.contenders[self.contenders != leader]
         if not len(others):
             return leader, 1.0

@@ -5,6 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
+from lkgym.experiment.statistics.ties import dense_ranks
+
 ORACLES = ("best-subset", "best-instance")
 
 
@@ -18,4 +20,4 @@ def oracle_choices(errors: np.ndarray, labels: list[str]) -> np.ndarray:
     """From mean errors as [member, instance], the member that each oracle picks, as [oracle, instance]."""
     subset, _ = pd.factorize(np.array([family(label) for label in labels]))
     totals = np.array([np.bincount(subset, weights=row) for row in errors])
-    return np.array([totals.argmin(axis=0)[subset], errors.argmin(axis=0)])
+    return np.array([dense_ranks(totals.T).argmin(axis=1)[subset], dense_ranks(errors.T).argmin(axis=1)])

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy import stats
+
+from lkgym.experiment.statistics.ties import ROUNDING
 
 LEVEL = 0.05
 STRICT_LEVEL = 0.005  # Carchrae and Beck's
@@ -18,18 +19,13 @@ _BATCH = 50_000  # numbers held at a time, so that they stay in the CPU's cache
 
 def bootstrap_interval(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The percentile interval of each row's mean, from [agent, instance]. One instance gives only itself."""
-    if values.shape[1] < 2:
-        return values[:, 0], values[:, 0]
-    low, high = stats.bootstrap(
-        (values,),
-        np.mean,
-        axis=-1,
-        n_resamples=_BOOTSTRAPS,
-        batch=max(_BATCH // values.size, 1),
-        confidence_level=CONFIDENCE,
-        method="percentile",
-        rng=np.random.default_rng(_SEED),
-    ).confidence_interval
+    rng, instances, batch = np.random.default_rng(_SEED), values.shape[1], max(_BATCH // values.size, 1)
+    # SciPy's bootstrap does the same, but scipy.stats takes longer to import than a small report to write.
+    means = [
+        values[:, rng.integers(instances, size=(min(batch, left), instances))].mean(axis=2)
+        for left in range(_BOOTSTRAPS, 0, -batch)
+    ]
+    low, high = np.quantile(np.hstack(means), [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2], axis=1)
     return low, high
 
 
@@ -49,10 +45,9 @@ def paired_t_test(values: np.ndarray, first: np.ndarray, second: np.ndarray, fli
     Flipping signs leaves the differences' sum of squares alone, so |t| orders the flips as |sum| does. And
     sums are linear, so one matrix product serves every pair, where SciPy would resample for each.
     """
-    values = values - values.mean(axis=0)
-    instances, totals, sizes = values.shape[1], values.sum(axis=1), np.abs(values).sum(axis=1)
+    instances, totals, sizes = values.shape[1], values.sum(axis=1), (1 + np.abs(values)).sum(axis=1)
     # A flip that ties with the data must count, whatever the rounding.
-    observed = np.abs(totals[first] - totals[second]) - 1e-11 * (sizes[first] + sizes[second])
+    observed = np.abs(totals[first] - totals[second]) - ROUNDING * (sizes[first] + sizes[second])
     exact = 2 ** (instances - 1) <= flips
     if exact:
         flips = 2 ** (instances - 1)  # the other half are their mirror images

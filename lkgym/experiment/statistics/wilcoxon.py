@@ -1,28 +1,23 @@
 """Wilcoxon's signed-rank test, and the ranks of Gunawan, Lau and Mısır's Table 3."""
 
+import math
+
 import numpy as np
-from scipy import stats
 
 from lkgym.experiment.statistics.resampling import LEVEL
+from lkgym.experiment.statistics.ties import ROUNDING, dense_ranks
 
 _EXACT_UP_TO = 50  # differences that are not zero
-_BATCH = 500_000
 
 
 def signed_rank_test(values: np.ndarray, first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, ...]:
     """For pairs of rows: the two-sided p-value without zeros, and whether the first tends to be lower."""
     p_values, lower = np.ones(len(first)), np.zeros(len(first), bool)
-    batch = max(_BATCH // values.shape[1], 1)
-    for start in range(0, len(first), batch):
-        part = slice(start, start + batch)
-        differences = np.round(values[first[part]] - values[second[part]], 13)  # so that ties are ties
-        zeros = np.count_nonzero(differences == 0, axis=1)
-        signed = np.sign(differences) * (stats.rankdata(np.abs(differences), axis=1) - zeros[:, None])
-        lower[part] = signed.sum(axis=1) < 0
-        many = values.shape[1] - zeros > _EXACT_UP_TO
-        if many.any():
-            p_values[part][many] = stats.wilcoxon(differences[many], axis=1, method="asymptotic").pvalue
-        p_values[part][~many] = [_exact_p(row[row != 0]) for row in signed[~many]]
+    for place, rows in enumerate(zip(first, second, strict=True)):
+        one, other = values[list(rows)]
+        signed = _signed_ranks(one - other, 1 + np.abs(one) + np.abs(other))
+        p_values[place] = _exact_p(signed) if len(signed) <= _EXACT_UP_TO else _normal_p(signed)
+        lower[place] = signed.sum() < 0
     return p_values, lower
 
 
@@ -38,6 +33,19 @@ def tied_ranks(p_values: np.ndarray, lower: np.ndarray) -> list[int]:
             rank, leader = rank + 1, agent
         ranks.append(rank)
     return ranks
+
+
+def _signed_ranks(differences: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Zeros are dropped, and ties share their mean rank."""
+    kept = np.abs(differences) > ROUNDING * sizes
+    group = dense_ranks(np.abs(differences[kept]), sizes[kept])
+    counts = np.bincount(group)
+    return np.sign(differences[kept]) * (counts.cumsum() - (counts - 1) / 2)[group]
+
+
+def _normal_p(signed_ranks: np.ndarray) -> float:
+    """Under random signs, the variance of the sum is the sum of the squares, with or without ties."""
+    return math.erfc(abs(signed_ranks.sum()) / math.sqrt(2 * np.square(signed_ranks).sum()))
 
 
 def _exact_p(signed_ranks: np.ndarray) -> float:

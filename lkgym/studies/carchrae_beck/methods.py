@@ -1,7 +1,7 @@
 """Every method's costs at the ten time limits. Those that need no run of their own come from the traces."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +13,7 @@ from lkgym.core.ratios import relative_error
 from lkgym.core.record import Record
 from lkgym.experiment.report.section import Section
 from lkgym.experiment.report.timelines import TENTHS
+from lkgym.experiment.statistics.cautions import on_zero_references
 from lkgym.experiment.statistics.oracles import ORACLES, family, oracle_choices
 from lkgym.experiment.statistics.pairing import Pairing
 from lkgym.experiment.statistics.resampling import STRICT_LEVEL, flips_for, paired_t_test
@@ -33,6 +34,7 @@ class Methods:
     costs: dict[str, np.ndarray]  # by method: [run, limit]
     pure: list[str]  # the members, in the portfolio's order
     traces: np.ndarray  # of their single runs: [run, member, look], where look 0 is the start
+    notes: Sequence[str] = ()  # on instances that are left out
 
     @cached_property
     def subsets(self) -> np.ndarray:
@@ -95,15 +97,17 @@ class Methods:
 
 def pure_methods(section: Section, records: Iterable[Record]) -> Methods:
     """The methods that were run. A member goes by the label of its single runs."""
-    pairing, episodes, budget = ranked(section).pairing, section.episodes, section.plan.budget
+    comparison, episodes = ranked(section), section.episodes
+    pairing = comparison.pairing
     singles = {episodes.contestants[name].entry.member: name for name in reversed(pairing.agents)}
     pure = [singles[member] for member in section.plan.members]
     rows = dict(zip(pairing.agents, pairing.rows, strict=True))
     keys = episodes.table["key"].to_numpy()[np.array([rows[name] for name in pure]).T]
-    wanted, times = set(keys.flat), np.arange(LOOKS) * budget / LOOKS
+    wanted, times = set(keys.flat), np.arange(LOOKS) * (comparison.budget or section.plan.budget) / LOOKS
     traces = {r.key: [*map(r.cost_at, times), r.cost] for r in records if r.key in wanted}
     costs = {name: episodes.curves[own][:, TENTHS] for name, own in rows.items()}
-    return Methods(pairing, costs, pure, np.array([[traces[key] for key in run] for run in keys]))
+    by_run = np.array([[traces[key] for key in run] for run in keys])
+    return Methods(pairing, costs, pure, by_run, on_zero_references(comparison))
 
 
 def all_methods(
@@ -121,7 +125,7 @@ def all_methods(
     # Footnote 5: without sharing, equal weights are each member alone for its part of the time.
     derived[NO_COM] = test.traces[:, :, ENDS // len(test.pure)].min(axis=1)
     derived |= zip(ORACLES, _oracles(test), strict=True)
-    return Methods(test.pairing, derived | test.costs, test.pure, test.traces), looks
+    return replace(test, costs=derived | test.costs), looks
 
 
 def predicted(predictor: Predictor, traces: np.ndarray) -> np.ndarray:

@@ -32,6 +32,7 @@ def table_1(learning: Methods) -> Table:
         return "†" if all(learning.beats(other, [method], subset) for other in learning.pure) else ""
 
     caption = f"{_BY_SET} single run. {_TEST} * better than all other members, † worse than all."
+    caption = " ".join([caption, *learning.notes])
     return _table(
         1,
         "the members on the learning set",
@@ -53,6 +54,7 @@ def table_2(test: Methods) -> Table:
         f"{_BY_SET} run. {_TEST} * better than every member, † worse than the best member, ‡ better than "
         "all the other predictors and oracles or, for switching, than all other control but best-instance."
     )
+    caption = " ".join([caption, *test.notes])
     return _table(
         2,
         "the test set",

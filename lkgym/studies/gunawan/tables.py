@@ -7,6 +7,7 @@ import numpy as np
 from lkgym.design.report import effects_table
 from lkgym.design.space import describe, describe_range
 from lkgym.experiment.report.cells import BLANK, Cell, Table, number, p_text, words
+from lkgym.experiment.statistics.cautions import on_zero_references
 from lkgym.experiment.statistics.comparison import Comparison
 from lkgym.experiment.statistics.resampling import LEVEL
 from lkgym.studies.gunawan.claims import Claim, weigh
@@ -31,6 +32,7 @@ def deviations(paper: Paper, groups: Sequence[GroupResults]) -> Table:
         "The deviation from the best-known cost, in percent: the mean or the best of the runs, averaged over "
         f"the test instances or all instances. The lowest of a row is bold. {KEY} {paper.caution}"
     )
+    caption = " ".join([caption, *(note for group in groups for note in on_zero_references(group.paper_all))])
     header = ["Group", "Metric", "Source", *paper.methods]
     return Table("deviations", f"{paper.deviations_in}: deviations", caption.strip(), header, rows)
 

@@ -14,7 +14,8 @@ import pytest
 import lkgym
 from lkgym.experiment.report import figures, tables
 from lkgym.experiment.report.build import join, write_report
-from lkgym.experiment.report.comparison import verdict_of
+from lkgym.experiment.report.cells import Table
+from lkgym.experiment.report.comparison import comparison_findings, verdict_of
 from lkgym.experiment.report.latex import escape
 from lkgym.experiment.report.page import figure_style, to_svg
 from lkgym.experiment.report.picture import best_picture
@@ -154,10 +155,10 @@ def test_time_limits_subsets_and_instances(tmp_path):
     assert [cell.text for cell in limits.rows[0]] == ["a", *["**100.0"] * 4, *["**0.0"] * 6]
     assert [cell.text for cell in limits.rows[1]] == ["b", *["115.0"] * 4, *["15.0"] * 6]
     subsets = tables.subsets(section.comparison).exact
-    assert list(subsets["subset"]) == ["mc", "jc", "mc", "jc"]
-    assert list(subsets["mre"]) == pytest.approx([0, 0, 0.1, 0.2])
-    last = tables.instances(section, section.comparison).rows[-1]
-    assert [cell.text for cell in last] == ["jc4", "100", "comparison", "0.0", "20.0"]
+    assert list(subsets["subset"]) == ["jc", "mc", "jc", "mc"]
+    assert list(subsets["mre"]) == pytest.approx([0, 0, 0.2, 0.1])
+    row = tables.instances(section, section.comparison).rows[4]
+    assert [cell.text for cell in row] == ["jc4", "100", "comparison", "0.0", "20.0"]
     pairwise = tables.pairwise(section.comparison).rows
     assert (pairwise[0][2].text, pairwise[0][2].style.split()) == ("-15.0**", ["better", "strict"])
 
@@ -212,3 +213,13 @@ def test_the_picture_is_the_best_of_all_runs(tmp_path):
     (tmp_path / "b" / "best.png").write_text("<svg onload=...>")
     with pytest.raises(lkgym.InputError, match=r"best\.png: This is not a PNG"):
         best_picture(section)
+
+
+def test_instances_with_a_zero_reference_get_a_table_of_their_own(tmp_path):
+    costs = [[4, 100, 100], [0, 110, 110]]
+    (section,) = join(write_run(tmp_path / "run", ["a", "b"], lambda a, i, seed: costs[a][i])).sections
+    findings = comparison_findings(section)
+    assert findings.verdicts[0].startswith("a has the lowest MRE, 0.0%")
+    exact = {each.name: each.exact for each in findings.exhibits if isinstance(each, Table)}
+    assert set(exact["instances"]["instance"]) == {"toy1", "toy2"}
+    assert exact["zero-references"].set_index("agent")["cost_mean"].to_dict() == {"a": 4, "b": 0}

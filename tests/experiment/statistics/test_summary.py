@@ -3,6 +3,8 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import lkgym
 from lkgym.experiment.statistics import references
@@ -54,12 +56,125 @@ def test_only_episodes_that_every_agent_finished_are_ranked():
     assert "leaves out 2 finished episodes" in notes(summary)
 
 
-def test_the_order_of_rows_plays_no_part():
-    table = table_of(dict(zip("abc", np.random.default_rng(0).integers(90, 110, (3, 8, 3)), strict=True)))
-    exact = ["agent", "mre", "mfb", "best_deviation", "p_value", "wilcoxon_rank"]
-    pd.testing.assert_frame_equal(
-        summarise(table.sample(frac=1, random_state=0))[exact], summarise(table)[exact]
+def test_a_zero_reference_is_scored_apart():
+    summary = ranked({"steady": [[7]] + [[500]] * 19, "lucky": [[0]] + [[550]] * 19})
+    assert summary["rank"].to_dict() == {"steady": 1, "lucky": 2}
+    assert list(summary["mre"]) == pytest.approx([0, 0.1]) and set(summary["instances"]) == {19}
+    assert (list(summary["zero_mre"]), list(summary["zero_mfb"])) == ([1, 0], [0, 1])
+    assert "zero on i0" in notes(summary) and "scored apart. Mean cost there: lucky 0, steady 7." in notes(
+        summary
     )
+
+
+def test_a_float_sum_that_misses_zero_is_zero_but_a_huge_penalty_makes_nothing_zero():
+    summary = ranked({"steady": [[0.7], [5.0]], "lucky": [[0.1 + 0.2 - 0.3], [5.5]]})
+    assert summary["mre"].to_dict() == pytest.approx({"steady": 0, "lucky": 0.1})
+    assert "zero" not in notes(ranked({"feasible": [[3.5], [2]], "penalised": [[1e18], [2]]}))
+
+
+def test_where_every_reference_is_zero_costs_are_shares_of_the_worst():
+    summary = ranked({"a": [[0], [0], [1000], [0]], "b": [[1], [2], [0], [0]], "c": [[2], [2], [500], [0]]})
+    assert summary["mre"].to_dict() == pytest.approx({"a": 1 / 4, "b": 1.5 / 4, "c": 2.5 / 4})
+    assert "zero on every instance" in notes(summary) and "worst cost" in summary.attrs["reference"]
+
+
+def test_oracles_are_not_led_by_a_zero_reference():
+    costs = {"single:x": [[9], [100], [100]], "single:y": [[0], [110], [110]]}
+    summary = ranked(costs, members="xy")
+    assert summary.loc["best-subset", "mre"] == 0 and summary.loc["single:x", "rank"] == 1
+
+
+def test_costs_of_both_signs_get_a_caution():
+    assert "both signs on i1" in notes(ranked({"a": [[-9], [-1]], "b": [[-8], [40]]}))
+
+
+SETTINGS = {"budget": 0.5, "clock": "work", "revision": "1", "portfolio_digest": "abc", "slices": 32}
+
+
+def played(costs, **settings):
+    return table_of(costs).assign(**SETTINGS | settings)
+
+
+@pytest.mark.parametrize(("name", "value"), [("budget", 2), ("clock", "wall"), ("revision", "2")])
+def test_agents_under_different_settings_are_not_ranked(name, value):
+    table = pd.concat([played({"a": [[5], [6]]}), played({"b": [[4], [4]]}, **{name: value})])
+    with pytest.raises(lkgym.InputError, match=f"differ in their {name}: .*{value} for b"):
+        summarise(table)
+
+
+def test_the_budget_may_differ_from_task_to_task_and_the_portfolio_from_agent_to_agent():
+    short = [played({"a": [[120]]}), played({"b": [[150]]}, portfolio_digest="def")]
+    long = played({"a": [[100]], "b": [[110]]}, budget=2)
+    summary = summarise(pd.concat([*short, long, played({"b": [[100]]}, budget=9)]))
+    assert list(summary["mre"]) == pytest.approx([0.1, 0.3]) and list(summary["episodes"]) == [2, 2]
+    assert "leaves out 1 finished episode" in notes(summary) and "9 for b" in notes(summary)
+
+
+def test_an_agent_that_played_two_portfolios_is_paired_on_each():
+    first, second = played({"a": [[100]], "b": [[110]]}), played({"a": [[130]]}, portfolio_digest="def")
+    summary = summarise(pd.concat([first, second]))
+    assert list(summary["mre"]) == pytest.approx([0, 0.1]) and "their portfolio" in notes(summary)
+
+
+def test_one_label_for_two_settings_is_refused_by_the_settings_name():
+    with pytest.raises(lkgym.InputError, match="mixes slices"):
+        summarise(pd.concat([played({"a": [[5]]}), played({"a": [[6]]}, slices=8)]))
+
+
+def test_a_table_that_went_through_csv_pairs_with_a_fresh_one(tmp_path):
+    played({"a": [[5]]}, budget=0.001 + 0.0001 * 25).to_csv(tmp_path / "a.csv")
+    fresh = played({"b": [[6]]}, budget=0.0035)
+    assert list(summarise(pd.concat([pd.read_csv(tmp_path / "a.csv"), fresh]))["rank"]) == [1, 2]
+
+
+def test_without_budgets_the_elapsed_times_betray_a_mixture():
+    table = table_of({"a": [[5], [6]], "b": [[4], [4]]}).assign(optimal=False)
+    with pytest.raises(lkgym.InputError, match=r"differ in their budget.*b took 3 s"):
+        summarise(table.assign(elapsed=[1, 1.01, 3, 3]))
+    assert "on 2 tasks the times differ" in notes(summarise(table.assign(elapsed=[1, 1, 2, 5])))  # overruns
+    proved = table.assign(elapsed=[3, 3, 1, 1], optimal=[False, False, True, True])
+    for fair in proved, table.assign(elapsed=[1, 1, 3, 3], budget=1):
+        assert "budget" not in notes(summarise(fair))
+
+
+def test_agents_that_failed_are_named():
+    table = table_of({"a": [[5], [6]], "shaky": [[4], [None]]})
+    table.attrs["failed"] = {"shaky": 1, "broken": 2}
+    assert "3 episodes failed: 2 of broken, 1 of shaky." in notes(summarise(table))
+    assert "Left out, with no finished episode: broken." in notes(summarise(table))
+    with pytest.raises(lkgym.InputError, match="no finished episode: broken, shaky"):
+        summarise(table[:0])
+
+
+def test_an_episode_with_two_outcomes_counts_at_their_mean():
+    first, again = (table_of({"a": [[100]], "b": [[cost]]}).assign(key=["k1", "k2"]) for cost in (110, 130))
+    summary = summarise(pd.concat([first, again]))
+    assert list(summary["mre"]) == pytest.approx([0, 0.2]) and "more than once" in notes(summary)
+
+
+@st.composite
+def tables(draw):
+    """Few distinct costs, so that ties and zeros abound. Past 15 instances the t test samples."""
+    rng = np.random.default_rng(draw(st.integers(0, 999)))
+    shape = 3, draw(st.sampled_from([1, 3, 7, 18, 30])), draw(st.integers(1, 3))
+    costs = draw(st.sampled_from([-7, -1, 0, 3, 1000, 10**6])) + rng.integers(0, 4, shape)
+    costs[2] = rng.permuted(costs[1], axis=1) if draw(st.booleans()) else costs[2]
+    table = table_of(dict(zip(["single:x", "single:y", "mine"], costs, strict=True)), members="xy")
+    table = table.assign(budget=table["seed"] % 2 + 1, seed=table["seed"] // 2)
+    return table.drop(index=len(table) - 1) if len(table) > 3 and draw(st.booleans()) else table
+
+
+@given(tables(), st.integers(0, 99))
+def test_the_order_of_rows_plays_no_part(table, seed):
+    expected, shuffled = summarise(table), summarise(table.sample(frac=1, random_state=seed))
+    pd.testing.assert_frame_equal(shuffled, expected, check_exact=True)
+    assert shuffled.attrs == expected.attrs
+
+
+@given(tables(), st.sampled_from([7, 0.1, 1 / 3, 1e-15, 1e9 / 7]))
+def test_the_unit_of_cost_plays_no_part(table, scale):
+    scaled = table.assign(cost=scale * table["cost"], mean_cost=scale * table["mean_cost"])
+    pd.testing.assert_frame_equal(summarise(scaled), summarise(table), rtol=1e-9, atol=1e-12)
 
 
 def test_more_seeds_do_not_make_few_instances_significant():
@@ -98,7 +213,7 @@ def test_a_public_instance_is_measured_against_its_published_cost():
 
 
 @pytest.mark.parametrize(
-    ("best", "worse", "error"), [(0, 3, 3), (-100, -90, 0.1), (-0.5, 0.5, 2), (2**60, 2**60 + 1, 2.0**-60)]
+    ("best", "worse", "error"), [(-100, -90, 0.1), (-0.5, 0.5, 2), (2**60, 2**60 + 1, 2.0**-60)]
 )
 def test_awkward_costs_give_finite_errors_of_the_right_sign(best, worse, error):
     summary = ranked({"worse": [[worse]] * 3, "best": [[best]] * 3})
