@@ -1,12 +1,18 @@
-# python -m lkgym.benchmark. `defaults_from_python` holds the defaults of `lkgym.evaluate`.
+# python -m lkgym.benchmark. `schema` holds the types and defaults of `lkgym.evaluate`.
 defaults:
-  - defaults_from_python
+  - schema
   - common
   - _self_
   - experiment: null
+  - optional scale: default
+  - optional experiment_scale: ${experiment}_${scale}
 
 agents: [rl_double, learning_automata, simple_random]
 
+experiment: ${hydra:runtime.choices.experiment}
 scale: default # of an experiment: smoke, default or full
-scales: {} # an experiment sets this: for each other scale, the keys that it changes
 study: null # an experiment may set this: the name of a module of lkgym.studies, and its own keys
+
+hydra:
+  job:
+    name: benchmark

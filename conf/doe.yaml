@@ -1,5 +1,12 @@
-# python -m lkgym.doe. `defaults_from_python` holds the defaults of `lkgym.design_portfolio`.
+# python -m lkgym.doe. `schema` holds the types and defaults of `lkgym.design_portfolio`.
 defaults:
-  - defaults_from_python
+  - schema
   - common
   - _self_
+
+hydra:
+  job:
+    name: doe
+  callbacks:
+    folders:
+      report: false # each design has a page of its own

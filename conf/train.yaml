@@ -1,6 +1,10 @@
-# python -m lkgym.train. `defaults_from_python` holds the defaults of `lkgym.evaluate`.
+# python -m lkgym.train. `schema` holds the types and defaults of `lkgym.evaluate`.
 defaults:
-  - defaults_from_python
+  - schema
   - common
   - agent: rl_double
   - _self_
+
+hydra:
+  job:
+    name: train

@@ -1,43 +1,27 @@
 """`python -m lkgym.benchmark`: a paired comparison of any `agents=`, or a ready-made `experiment=`."""
 
-from dataclasses import replace
 from typing import Any
 
-import yaml
-from omegaconf import OmegaConf
-
 from lkgym.commands.application import Job, launch
-from lkgym.commands.comparison import compare, conduct, report
+from lkgym.commands.comparison import compare, report
+from lkgym.commands.overrides import schema_of
 from lkgym.errors import InputError, require_choice
-from lkgym.experiment.keys import DEFAULTS
+from lkgym.experiment.keys import FIELDS
+lazy from lkgym.studies.job import run_study
+
+SCHEMA = schema_of(FIELDS, agents=Any, experiment=str | None, scale=str, study=Any)
 
 
-def benchmark(job: Job) -> None:
-    job = scaled(job)
-    if job.config["study"] is None:
-        compare(job.config["agents"], job)
-    else:
-        conduct(job)
-
-
-def scaled(job: Job) -> Job:
-    """The job with its scale's keys, save those that the command line sets."""
-    given = OmegaConf.create(job.config)
-    scales = {"default": {}, **job.config["scales"]}
-    if len(scales) == 1 and given.scale != "default":
+def benchmark(job: Job) -> float | None:
+    if job.config["scale"] != require_choice("scale", job.choices["scale"], ("smoke", "default", "full")):
         raise InputError("scale= needs an experiment that has scales, such as experiment=headroom.")
-    merged = OmegaConf.merge(given, scales[require_choice("scale", given.scale, scales)])
-    for key in job.destination.overrides:
-        if (value := OmegaConf.select(given, key, default=...)) is not ...:
-            OmegaConf.update(merged, key, value)
-    config: Any = OmegaConf.to_container(merged)
-    del config["scales"]
-    files = job.destination.files | {
-        "config.yaml": yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
-    }
-    workers = job.workers if config["workers"] is None else config["workers"]
-    return replace(job, config=config, workers=workers, destination=replace(job.destination, files=files))
+    del job.config["experiment"]  # a study is known by the keys that the option sets
+    if job.config["study"] is None:
+        return compare(job.config["agents"], job)
+    run_study(job.config, job.destination, show=True)
+    report(job)
+    return None
 
 
 if __name__ == "__main__":
-    launch("benchmark", benchmark, DEFAULTS, after_sweep=report)
+    launch("benchmark", benchmark, SCHEMA)

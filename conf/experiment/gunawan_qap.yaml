@@ -15,20 +15,3 @@ study:
     II: {train: group2-train, test: group2-test}
     III: {train: group3-train, test: group3-test}
   design: {replicates: 8, trials: 480, run_trials: null, seed: 0} # options of python -m lkgym.doe
-scales:
-  smoke:
-    slices: 50
-    seeds: 2
-    budget: 0.001
-    study:
-      growth: 0.0001
-      groups: [III]
-      splits:
-        III: {train: tiny, test: [tai15a, tai25a]}
-      design: {replicates: 2, trials: 116}
-  full:
-    seeds: 10
-    budget: 0.5
-    study:
-      growth: 0.1
-      design: {replicates: 10, trials: 1000, run_trials: 1000}

@@ -1,44 +1,39 @@
-"""What `train` and `benchmark` both do: run agents, write the report and print the ranking."""
+"""What `train` and `benchmark` both do: run agents, report, and give the job a value."""
 
-from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
+import numpy as np
+lazy import pandas as pd
+
 from lkgym.commands.application import Job
-from lkgym.experiment.evaluation import Destination, EvaluationError, run_experiment, write_run_report
+from lkgym.commands.report import show_report
+from lkgym.core.ratios import relative_error
+from lkgym.experiment.evaluation import EvaluationError, run_experiment
 from lkgym.experiment.keys import experiment_of
-from lkgym.studies.job import run_study
-lazy from lkgym.commands.report import show_report
-lazy from lkgym.studies.report import write_study_report
+from lkgym.instances.references import reference
 
 
-def compare(agents: Any, job: Job) -> None:
+def compare(agents: Any, job: Job) -> float:
     try:
-        run_experiment(
-            experiment_of(agents, job.config | {"workers": job.workers}), job.destination, show=True
-        )
+        table = run_experiment(experiment_of(agents, job.config), job.destination, show=True)
     except EvaluationError:
-        _finish(job, write_run_report)
+        report(job)
         raise
-    _finish(job, write_run_report)
+    report(job)
+    return mean_error(table)
 
 
-def conduct(job: Job) -> None:
-    """Run the study that the job's config names."""
-    run_study(job.config | {"workers": job.workers}, job.destination, show=True)
-    _finish(job, lambda destination: write_study_report([destination.folder]))
-
-
-def report(folder: Path) -> None:
-    show_report([folder])
-
-
-def _finish(job: Job, write_quietly: Callable[[Destination], object]) -> None:
-    folder = job.destination.folder
-    if job.config["shards"] != 1:
-        if not job.in_sweep:
-            print(f"Shard written to {folder}. Join the shards with: lkgym report FOLDER...")
-    elif job.in_sweep:
-        write_quietly(job.destination)  # the sweep prints one table for all its jobs
+def report(job: Job) -> None:
+    if job.in_sweep:
+        return  # the sweep ends in one report for all its jobs
+    if job.config["shards"] == 1:
+        show_report([job.destination.folder])
     else:
-        report(folder)
+        print(f"Shard written to {job.destination.folder}. Join the shards with: lkgym report FOLDER...")
+
+
+def mean_error(table: pd.DataFrame) -> float:
+    """Where no cost is known, the first solution's stands in: unlike the best found, it is every job's."""
+    known = map(reference, table.problem, table.digest, strict=True)
+    costs = [one.cost if one else first for one, first in zip(known, table.initial_cost, strict=True)]
+    return float(relative_error(table.cost, np.array(costs)).mean())

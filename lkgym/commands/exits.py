@@ -1,8 +1,10 @@
 """How a command ends: one message and an exit status, and promptly on Ctrl-C."""
 
+import logging
 import signal
 import sys
 import threading
+import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,15 +17,28 @@ from lkgym.errors import LkgymError
 INTERRUPTED = 130
 
 
+def message_of(error: Exception) -> str:
+    """Any error but lkgym's own may be a fault in a user's code, which its traceback helps to find."""
+    return str(error) if isinstance(error, LkgymError) else "".join(traceback.format_exception(error))
+
+
+@contextmanager
+def exit_on_error() -> Iterator[None]:
+    """Hydra lets an exit pass, where it would turn a callback's exception into a warning."""
+    try:
+        yield
+    except Exception as error:
+        sys.exit(message_of(error))
+
+
 @contextmanager
 def one_message(on_interrupt: Callable[[], str] = lambda: "Stopped.") -> Iterator[None]:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+    logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)  # it announces a slow first start
     try:
-        with event.install_listener("numba:compiler_lock", _DieAtOnce()):
+        with exit_on_error(), event.install_listener("numba:compiler_lock", _DieAtOnce()):
             yield
-    except LkgymError as error:
-        sys.exit(str(error))
     except KeyboardInterrupt:
         print(on_interrupt(), file=sys.stderr)
         sys.exit(INTERRUPTED)
@@ -32,19 +47,15 @@ def one_message(on_interrupt: Callable[[], str] = lambda: "Stopped.") -> Iterato
 class _DieAtOnce(event.Listener):
     """LLVM does not hear Ctrl-C for seconds, and may swallow it. Results are on disk, so just exit."""
 
-    depth = 0
-    replaced = False
+    def __init__(self) -> None:
+        self.handlers: list[Any] = []  # compilations nest
 
     def on_start(self, _: Any) -> None:
         if threading.current_thread() is threading.main_thread():
-            self.depth += 1
-            if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+            self.handlers.append(signal.getsignal(signal.SIGINT))
+            if self.handlers[-1] is signal.default_int_handler:
                 signal.signal(signal.SIGINT, signal.SIG_DFL)
-                self.replaced = True
 
     def on_end(self, _: Any) -> None:
         if threading.current_thread() is threading.main_thread():
-            self.depth -= 1
-            if self.depth == 0 and self.replaced:
-                signal.signal(signal.SIGINT, signal.default_int_handler)
-                self.replaced = False
+            signal.signal(signal.SIGINT, self.handlers.pop())

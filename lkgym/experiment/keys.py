@@ -7,13 +7,12 @@ from typing import Any
 from lkgym.env.settings import Settings
 from lkgym.experiment.evaluation import Experiment
 
-_SETTINGS = {field.name: field.default for field in fields(Settings) if field.name != "action"}
-_PLAN = {
-    field.name: field.default for field in fields(Experiment) if field.name not in ("agents", "settings")
-}
-DEFAULTS = _PLAN | _SETTINGS
+_SETTINGS = [field for field in fields(Settings) if field.name != "action"]
+_OWN = [field for field in fields(Experiment) if field.name not in ("agents", "settings")]
+FIELDS = _OWN + _SETTINGS
+DEFAULTS = {field.name: field.default for field in FIELDS}
 
 
 def experiment_of(agents: Any, config: Mapping[str, Any]) -> Experiment:
-    settings = Settings(**{key: config[key] for key in _SETTINGS})
-    return Experiment(agents, **{key: config[key] for key in _PLAN}, settings=settings)
+    settings = Settings(**{field.name: config[field.name] for field in _SETTINGS})
+    return Experiment(agents, **{field.name: config[field.name] for field in _OWN}, settings=settings)

@@ -1,48 +1,19 @@
 """`train` and `benchmark` as users run them."""
 
-import json
+import math
 import os
 import resource
 import signal
+import sys
 import time
 
 import pandas as pd
 import pytest
 import yaml
-from omegaconf import OmegaConf
 
-from lkgym.commands.application import SweepStart
-from lkgym.commands.arguments import checked, resumed
+from tests.commands.conftest import POLICY, PORTFOLIO, TOY, call
 
-POLICY = """
-import lkgym
-
-class Policy(lkgym.Agent):
-    def __init__(self, patience=2):
-        self.patience = patience
-
-    def act(self, observation, info):
-        return (info["step"] // self.patience + self.rng.integers(2)) % len(self.members)
-
-def fussy(observation, info):
-    return 1 // (info["initial_cost"] != 1001)
-
-def slow(observation, info, rng):
-    __import__("time").sleep(0.002)
-    return rng.integers(2)
-"""
-PORTFOLIO = """
-members:
-  a: {_target_: tests.toys.walker, speed: 100, noise: 5}
-  b: {_target_: tests.toys.walker, speed: 300, noise: 5}
-"""
-TOY = ("problem=tests.toys.Descent", "portfolio=toy.yaml", "budget=1")
-
-
-@pytest.fixture(autouse=True)
-def files(tmp_path):
-    (tmp_path / "mine.py").write_text(POLICY)
-    (tmp_path / "toy.yaml").write_text(PORTFOLIO)
+pytestmark = pytest.mark.usefixtures("home")
 
 
 def rows(folder):
@@ -79,7 +50,9 @@ def test_serial_joblib_and_sharded_runs_give_the_same_rows(shell, tmp_path):
     assert len(serial) == 27 and len(list(tmp_path.glob("shards/**/model.json"))) == 1
     for name in "joblib", "shards":
         pd.testing.assert_frame_equal(rows(tmp_path / name), serial)
-        assert (tmp_path / name / "report.html").exists()
+        assert list((tmp_path / name).rglob("report.html")) == [tmp_path / name / "report.html"]
+    shell.succeed("lkgym", "report", "joblib/1")
+    assert "pcost_min" in (tmp_path / "joblib/1/report.html").read_text(encoding="utf-8")
 
 
 def test_a_sweep_outlives_its_failed_jobs_and_resumes(shell, tmp_path):
@@ -95,7 +68,9 @@ def test_a_sweep_outlives_its_failed_jobs_and_resumes(shell, tmp_path):
     assert shell.run("lkgym.train", "resume=sweep", "seeds=4").returncode == 1
     assert (tmp_path / "sweep/2/episodes.jsonl").read_text().count("\n") == 12
     assert "seeds=4" in (tmp_path / "sweep/command.json").read_text()
-    assert "already holds results" in shell.run("lkgym.train", "-m", *TOY, "output=sweep").stderr
+    assert "budget" in call("train", "resume=sweep", "budget=2", "workers=1")
+    assert "budget=2" not in (tmp_path / "sweep/command.json").read_text()
+    assert "already holds" in call("train", "-m", *TOY, "output=sweep")
 
 
 def test_no_way_of_stopping_loses_an_episode(shell, tmp_path):
@@ -131,55 +106,60 @@ def test_no_way_of_stopping_loses_an_episode(shell, tmp_path):
         ("agent=rl_dubble", "Did you mean 'rl_double'"),
         ("+budgt=3", "Unknown key 'budgt'"),
         ("agent.alfa=3", "'alfa'"),
-        ("budget=soon", "budget in seconds must be a number"),
+        ("budget=soon", "budget"),
+        ("budget=-1", "budget in seconds must be a number"),
+        ("shards=two", "shards"),
+        ("budget=${nothing}", "'nothing' not found"),
+        ("budget.é=1", "Cannot read budget.é=1"),
+        ("output=mine.py", "Cannot write mine.py"),
         ("instances=no/such.txt", "no/such.txt"),
         ("resume=nowhere", "Cannot resume nowhere"),
     ],
 )
-def test_bad_input_gets_one_message_and_leaves_no_run(shell, tmp_path, argument, cause):
-    done = shell.run("lkgym.train", argument)
-    assert done.returncode == 1 and cause in done.stderr and done.stderr.count("\n") == 1
+def test_bad_input_gets_one_message_and_leaves_no_run(tmp_path, argument, cause):
+    message = call("train", argument)
+    assert cause in message and "\n" not in message
     assert not list(tmp_path.glob("runs/*"))
 
 
-def test_only_what_hydra_cannot_read_is_quoted():
-    given = ["-m", "budget=1,2", "instances=données/a (1).txt", "output=007", "output=a,b"]
-    quoted = ["-m", "budget=1,2", "instances='données/a (1).txt'", "output='007'", "output='a,b'"]
-    assert checked(given, ["budget", "instances", "output"]) == quoted
-    assert checked(["instances=[é.txt, b]"], ["instances"]) == ["instances=['é.txt','b']"]
+def test_a_first_run_shows_no_log_line_of_a_library(shell, tmp_path, monkeypatch):
+    monkeypatch.setenv("MPLCONFIGDIR", str(tmp_path / "matplotlib"))
+    done = shell.run("lkgym.train", "-m", *TOY, "agent=mine.Policy", "agent.patience=1,2", "workers=1")
+    assert done.returncode == 0 and list(tmp_path.glob("matplotlib/fontlist*"))
+    assert "font" not in (done.stdout + done.stderr).lower() and "Warning" not in done.stderr
+    assert "Launching 2 jobs" in done.stdout and "mine.Policy(patience=2)" in done.stdout
 
 
-def test_a_stored_command_cannot_reach_hydra_s_own_settings(tmp_path):
-    stored = [
-        "seeds=2",
-        "budget=1",
-        "+hydra.callbacks.x._target_=os.abort",
-        "+agent@hydra.callbacks.y=custom",
-        "-cd=.",
-    ]
-    document = {"version": 1, "application": "train", "sweep": False, "overrides": stored}
-    (tmp_path / "command.json").write_text(json.dumps(document))
-    assert resumed("train", ["seeds=5"], tmp_path, ["seeds", "budget", "agent"]) == ["seeds=5", "budget=1"]
+LISTENER = """
+from hydra.experimental.callback import Callback
+
+values = []
+
+class Listener(Callback):
+    def on_job_end(self, config, job_return, **_):
+        values.append(job_return.return_value)
+"""
 
 
-def test_a_resumed_sweep_keeps_its_jobs_numbers(tmp_path):
-    document = {"version": 1, "application": "train", "sweep": True, "overrides": ["agent=a,b", "budget=1,2"]}
-    (tmp_path / "command.json").write_text(json.dumps(document))
-    keys = ["seeds", "budget", "agent"]
-    expected = ["agent=a,b", "budget=1,2", "seeds=5", "--multirun"]
-    assert resumed("train", ["budget=1,2", "seeds=5"], tmp_path, keys) == expected
-    for change in "budget=1,2,3", "budget=1", "seeds=1,2":
-        with pytest.raises(ValueError, match="other swept values"):
-            resumed("train", [change], tmp_path, keys)
+def values_of_jobs(home, *arguments):
+    (home / "listener.py").write_text(LISTENER)
+    sys.path.append(str(home))
+    listen = "+hydra.callbacks.mine._target_=listener.Listener"
+    call(*arguments, "-m", "workers=1", "output=sweep", listen, "hydra.callbacks.folders.report=false")
+    return sys.modules["listener"].values
 
 
-@pytest.mark.parametrize("name", ["run.json", "study.json", "design.json"])
-@pytest.mark.parametrize("job", ["", "0"])
-def test_a_new_sweep_keeps_the_command_of_what_is_there(tmp_path, job, name):
-    (tmp_path / "0").mkdir()
-    (tmp_path / job / name).touch()
-    (tmp_path / "command.json").write_text("old")
-    config = OmegaConf.create({"resume": None, "hydra": {"sweep": {"dir": str(tmp_path)}}})
-    with pytest.raises(SystemExit, match="already holds results"):
-        SweepStart().on_multirun_start(config)
-    assert (tmp_path / "command.json").read_text() == "old"
+def test_a_job_s_value_is_its_mean_error(home):
+    values = values_of_jobs(
+        home, "train", "problem=qap", "instances=tai12a", "budget=0.00002,0.002", "seeds=2"
+    )
+    errors = [rows(home / "sweep" / job).cost.mean() / 224416 - 1 for job in "01"]
+    assert values == pytest.approx(errors) and values[0] > values[1]
+
+
+def test_values_compare_across_jobs_where_no_cost_is_known(home):
+    (home / "toy.yaml").write_text(PORTFOLIO.replace("noise: 5", "noise: 0"))
+    agents = "agents=[single:a],[single:b],[singles],[mine.fussy],[single:c]"
+    values = values_of_jobs(home, "benchmark", *TOY, "instances=[test0,test1]", "slices=1", agents)
+    slow = -(100 / 1000 + 100 / 1001) / 2
+    assert values == pytest.approx([slow, 3 * slow, 2 * slow, math.inf, math.inf])

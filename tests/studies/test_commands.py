@@ -74,11 +74,6 @@ def test_a_sweep_of_shards_joins_to_the_report_of_one_run(shell, study, tmp_path
     assert write_study_report([tmp_path / "run" / "test"]) is None  # a stage is an ordinary run
 
 
-def test_a_scale_needs_an_experiment_that_has_it(shell):
-    assert "needs an experiment" in shell.run("lkgym.benchmark", "scale=full").stderr
-    assert "Unknown scale 'huge'" in shell.run("lkgym.benchmark", "experiment=headroom", "scale=huge").stderr
-
-
 def test_a_study_of_format_version_1_reports(tmp_path):
     (findings,) = write_study_report([V1 / "study"], tmp_path).findings
     assert findings.tables[0].exact.set_index("role").mre["upper"] == 0

@@ -1,0 +1,6 @@
+# @package _global_
+scale: smoke
+train_instances: [jsp-mc-train-000, jsp-rand-train-000, jsp-jc-train-000]
+instances: [jsp-mc-test-000, jsp-rand-test-000, jsp-jc-test-000]
+budget: 0.01
+seeds: 1

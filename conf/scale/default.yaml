@@ -1,0 +1,2 @@
+# @package _global_
+# For a laptop: the experiment as it is.
