@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 from importlib import resources
 from pathlib import Path
@@ -18,7 +19,6 @@ from lkgym.usercode.imports import locate
 
 FORMAT_VERSION = 1
 _KEYS = ("version", "problem", "sharing", "agent", "members")
-_TARGET = re.compile(r"(?!single:)(.+\.py:[\w.]+|[\w.:]+)")  # not a model's path, nor a member's name
 
 
 def load_portfolio(spec: Any, problem: Problem) -> Portfolio:
@@ -29,7 +29,7 @@ def load_portfolio(spec: Any, problem: Problem) -> Portfolio:
     if isinstance(spec, list | tuple):
         parts = [load_portfolio(part, problem) for part in spec]
         members = tuple(member for part in parts for member in part.members)
-        return Portfolio(members, *([parts[0].sharing] if parts else []))
+        return Portfolio(members, parts[0].sharing if parts else Portfolio.sharing)
     if isinstance(spec, str | os.PathLike):
         return _from_text(os.fspath(spec), problem)
     return Portfolio((Recipe(getattr(spec, "__name__", "solver"), spec),))
@@ -41,8 +41,7 @@ def portfolio_names(problem: Problem) -> list[str]:
 
 def _from_text(text: str, problem: Problem) -> Portfolio:
     if text in problem.portfolios:
-        found = load_portfolio(problem.portfolios[text], problem)
-        return Portfolio(found.members, found.sharing, found.agent, text)
+        return replace(load_portfolio(problem.portfolios[text], problem), name=text)
     if file := _built_in_files(lineage(problem)[-1]).get(text):
         return _built_in(file, problem)
     if text in problem.solvers:
@@ -118,31 +117,15 @@ def _from_document(document: Mapping[str, Any], problem: Problem, path: Path | N
     recipes = tuple(_recipe(str(name), entry, problem, path) for name, entry in members.items())
     options = {key: document[key] for key in ("sharing", "agent") if key in document}
     if path is not None:
-        options["name"] = path.stem
-        if "agent" in options:
-            options["agent"] = _agent_beside(options["agent"], path.parent)
+        options |= {"name": path.stem, "home": path.absolute().parent}
     return Portfolio(recipes, **options)
-
-
-def _agent_beside(agent: Any, folder: Path) -> Any:
-    """The agent, with the code or the saved model that it names sought from the file's folder."""
-    spec = dict(agent) if isinstance(agent, Mapping) else {"name": agent}
-    name = str(spec.get("_target_", spec.get("name")))
-    if "/" in name or "." in name:  # as no built-in agent's name has
-        if os.path.exists(folder / name):
-            spec["name"] = os.path.abspath(folder / name)
-        elif _TARGET.fullmatch(name):
-            spec["_target_"] = locate(name, folder)
-    if isinstance(model := spec.get("model"), str) and os.path.exists(folder / model):
-        spec["model"] = os.path.abspath(folder / model)
-    return spec["name"] if spec.keys() == {"name"} and not isinstance(agent, Mapping) else spec
 
 
 def _recipe(name: str, entry: Any, problem: Problem, path: Path | None) -> Recipe:
     parameters = dict(entry) if isinstance(entry, Mapping) else {"solver": entry or name}
     try:
         if "_target_" in parameters:
-            solver = locate(str(parameters.pop("_target_")), path.parent if path else None)
+            solver = locate(str(parameters.pop("_target_")), path.parent if path else Path())
         elif not callable(solver := parameters.pop("solver", name)):
             solver = _built_in_solver(problem, solver)
     except InputError as error:

@@ -12,6 +12,18 @@ lazy import gymnasium
 lazy from lkgym.core.record import Record, Rollout
 
 
+@runtime_checkable
+class Acts(Protocol):
+    """The least that an agent offers. It need not subclass `Agent`."""
+
+    def act(self, observation: np.ndarray, info: Mapping[str, Any]) -> Any: ...
+
+
+@runtime_checkable
+class Resets(Protocol):
+    def reset(self, members: Sequence[str], budget: float, rng: np.random.Generator) -> None: ...
+
+
 class Agent(ABC):
     """A policy with memory. Each episode gets a fresh copy, and calls `reset` and then `act`."""
 
@@ -26,11 +38,26 @@ class Agent(ABC):
     rng: np.random.Generator
 
     def reset(self, members: Sequence[str], budget: float, rng: np.random.Generator) -> None:
+        """Begin an episode.
+
+        Args:
+            members: The names of the portfolio's members, in the order of their numbers.
+            budget: The episode's seconds.
+            rng: The episode's random stream for this agent.
+        """
         self.members, self.budget, self.rng = tuple(members), budget, rng
 
     @abstractmethod
     def act(self, observation: np.ndarray, info: Mapping[str, Any]) -> Any:
-        """The next action."""
+        """The next action.
+
+        Args:
+            observation: The environment's low-knowledge vector.
+            info: The exact costs and times, as the environment's `step` returns them.
+        """
+
+    def check_ready(self) -> None:  # noqa: B027
+        """Raise an `InputError` if `fit` would fail. A run asks before it does any work."""
 
 
 class EnvPool(Protocol):
@@ -79,21 +106,21 @@ class Training(Protocol):
         """Episodes of these agents on every training instance, run in parallel."""
 
     def play(self, episodes: Sequence[tuple[Agent, int, int]]) -> list[Rollout]:
-        """These episodes, each an agent, an instance's index and a seed, run in parallel.
-
-        Agents of one class must ask for the same action form, slices and sharing.
-        """
+        """These episodes, each an agent, an instance's index and a seed, run in parallel."""
 
 
 @runtime_checkable
-class Learner(Protocol):
+class Fits(Protocol):
+    def fit(self, training: Training) -> None: ...
+
+
+@runtime_checkable
+class Learner(Fits, Protocol):
     """An agent that learns offline has these three methods too.
 
     It may also have `needs_fit`, which is False if it can play as it is, and `shipped`, a folder of model
     folders, of which the one for the problem and portfolio is loaded in place of fitting.
     """
-
-    def fit(self, training: Training) -> None: ...
 
     def save(self, folder: Path) -> None:
         """Write what was learned into an empty folder."""

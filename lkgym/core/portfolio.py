@@ -4,6 +4,7 @@ import pkgutil
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from lkgym.core.parameters import Parameter, Space, complete
@@ -12,7 +13,7 @@ from lkgym.core.problem import Problem
 from lkgym.core.solver import Context, KernelSolver, Member
 from lkgym.errors import InputError, require_choice, unknown
 from lkgym.hashing import digest
-from lkgym.usercode.identity import fingerprint
+from lkgym.usercode.identity import identify
 
 SHARING = ("best", "current", "none")
 
@@ -51,6 +52,14 @@ class Recipe:
             raise InputError("Its space must map names to lkgym.Real, lkgym.Integer or lkgym.Categorical.")
         return space
 
+    def hashes(self) -> tuple[str, str]:
+        """Of its solver and its parameters. The problem's revision stands for a built-in solver's source."""
+        if not self.is_kernel:
+            return identify(self.solver), identify(None, self.parameters)
+        return self.solver.name, digest(
+            digest([digest(list(pair)) for pair in sorted(self.parameters.items())])
+        )
+
     def build(self, problem: Problem, context: Context, seed: int, clock: str) -> Member:
         if self.is_kernel:
             return self.solver(context, seed, **self.parameters)
@@ -64,6 +73,7 @@ class Portfolio:
     sharing: str = "best"
     agent: Any = "rl_double"  # what `solve` uses unless it is given another
     name: str = "custom"
+    home: Path = Path()  # where the agent's code or model is sought: beside the file, if there is one
 
     def __post_init__(self) -> None:
         require_choice("sharing mode", self.sharing, SHARING)
@@ -78,10 +88,13 @@ class Portfolio:
         return tuple(member.name for member in self.members)
 
     @property
+    def has_plugins(self) -> bool:
+        return not all(member.is_kernel for member in self.members)
+
+    @property
     def digest(self) -> str:
-        """Built-in solvers go by their names: the problem's revision stands for their source."""
-        solvers = [m.solver.name if m.is_kernel else fingerprint(m.solver) for m in self.members]
-        return digest(self.names, solvers, [fingerprint(sorted(m.parameters.items())) for m in self.members])
+        solvers, parameters = zip(*(member.hashes() for member in self.members), strict=True)
+        return digest(self.names, solvers, parameters)
 
     def __deepcopy__(self, memo: Any) -> Portfolio:
         return self

@@ -32,6 +32,11 @@ class Record:
     slice_cost: list[Cost] = field(default_factory=list)  # the best cost when the slice ended
     cpu_time: float = 0.0  # measured, and so never the same twice
 
+    @property
+    def slot(self) -> tuple[str, str, int]:
+        """Its place in a plan."""
+        return self.agent, self.digest, self.seed
+
     def cost_at(self, time: float) -> Cost:
         """The best cost at a time. It is exact at each 240th of the budget."""
         return self.trace_cost[max(bisect_right(self.trace_time, time * (1 + 1e-12)) - 1, 0)]

@@ -4,74 +4,28 @@ import copy
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from lkgym.core.agent import Agent
 from lkgym.core.clock import TICKS, timer
 from lkgym.core.episode import Episode
 from lkgym.core.instance import Instance
-from lkgym.core.problem import Problem
 from lkgym.core.record import Record, Rollout
 from lkgym.env.control import ControlEnv
-from lkgym.env.settings import Settings
 from lkgym.errors import InputError, LkgymError
-from lkgym.hashing import digest
-from lkgym.play.saved import card_of, load_model, needs_fit, revision, shipped_model
+from lkgym.play.player import Player
+from lkgym.play.workers import show_life
+from lkgym.store.plan import episode_key
 from lkgym.usercode.faults import described
-from lkgym.usercode.identity import fingerprint
 
-Step = tuple[np.ndarray, dict[str, Any], Any]  # observation, info, action
-
-
-@dataclass(frozen=True)
-class Player:
-    """An agent with the settings that it plays under. Its `identity` covers both, and the problem."""
-
-    label: str
-    agent: Agent
-    problem: Problem
-    settings: Settings
-    agent_id: str
-    identity: str
-    caveat: str = ""  # how the members differ from those that its model was trained with
-
-
-def make_player(label: str, agent: Agent, problem: Problem, settings: Settings, agent_id: str = "") -> Player:
-    """A learner gets the model that is shipped for this portfolio, if any. A model must suit the members."""
-    player = plain_player(label, agent, problem, settings, agent_id)
-    portfolio, home = player.settings.portfolio, getattr(agent, "shipped", None) if needs_fit(agent) else None
-    if home and (folder := shipped_model(home, problem.name, portfolio, player.settings.budget)):
-        agent = copy.deepcopy(agent)
-        load_model(agent, folder, player.agent_id)
-        player = plain_player(label, agent, problem, settings)
-    if card := card_of(agent):
-        card.require_usable(label, problem.name, portfolio)
-        player = replace(player, caveat=card.caveat(revision(problem), portfolio))
-    return player
-
-
-def plain_player(
-    label: str, agent: Agent, problem: Problem, settings: Settings, agent_id: str = ""
-) -> Player:
-    """The agent as it is. `settings` are the user's, before defaults, and its own requests come first."""
-    slices = getattr(agent, "slices", None)
-    if slices is None:
-        slices = getattr(agent, "usual_slices", None) if settings.slices is None else settings.slices
-    sharing = getattr(agent, "sharing", None) or settings.sharing or getattr(agent, "usual_sharing", None)
-    own = replace(settings, action=getattr(agent, "action", "select"), slices=slices, sharing=sharing)
-    own = own.resolved(problem)
-    agent_id = agent_id or getattr(agent, "built_from", "") or fingerprint(agent)
-    environment = own.portfolio.digest, own.budget, own.slices, own.action, own.sharing, own.clock
-    return Player(
-        label, agent, problem, own, agent_id, digest(agent_id, problem.name, revision(problem), environment)
-    )
+type Step = tuple[np.ndarray, dict[str, Any], Any]  # observation, info, action
 
 
 @dataclass(frozen=True)
-class Task:
+class EpisodeSpec:
+    """An episode to play."""
+
     player: Player
     instance: Instance
     seed: int
@@ -79,30 +33,36 @@ class Task:
     observed: bool = False  # the record is a `Rollout`
 
     @property
+    def slot(self) -> tuple[str, str, int]:
+        return self.player.label, self.instance.digest, self.seed
+
+    @property
     def key(self) -> str:
-        return digest(self.player.identity, self.instance.digest, self.seed)
+        player = self.player
+        return episode_key(player.identity, player.portfolio_digest, player.settings.budget, *self.slot[1:])
+
+    def run(self) -> Record:
+        """Its record, without a key. A policy or member that raises loses this episode and no other."""
+        mark = time.process_time()
+        steps: list[Step] | None = [] if self.audit or self.observed else None
+        try:
+            episode = self.episode(steps)
+        except LkgymError as error:
+            return self.blank_record(str(error))
+        except (Exception, SystemExit) as error:
+            return self.blank_record(described(error))
+        record = _filled(self.blank_record(), episode, time.process_time() - mark)
+        if steps and self.audit:
+            _audit(self.player, episode.stream("agent"), steps)
+        if steps and self.observed:
+            return Rollout(**vars(record), observations=np.array([seen for seen, _, _ in steps]))
+        return record
 
     def episode(self, steps: list[Step] | None = None) -> Episode:
-        return play(self.player, make_env(self.player, self.instance), self.seed, steps=steps)
+        return play(self.player, self.player.make_env(self.instance), self.seed, steps=steps)
 
     def blank_record(self, error: str | None = None) -> Record:
-        return Record(
-            self.key, self.player.label, self.instance.label, self.instance.digest, self.seed, error
-        )
-
-
-def fresh_agent(player: Player, stream: int) -> Agent:
-    return _started(copy.deepcopy(player.agent), player, stream)
-
-
-def _started(agent: Agent, player: Player, stream: int) -> Agent:
-    if hasattr(agent, "reset"):
-        agent.reset(player.settings.portfolio.names, player.settings.budget, np.random.default_rng(stream))
-    return agent
-
-
-def make_env(player: Player, instance: Instance) -> ControlEnv:
-    return ControlEnv(player.problem, [instance], **vars(player.settings))
+        return Record("", self.player.label, self.instance.label, self.instance.digest, self.seed, error)
 
 
 def play(
@@ -115,13 +75,14 @@ def play(
     """Run an episode to its end. On a real clock, the agent's thinking is charged to it."""
     observation, info = env.reset(seed=seed)
     episode = env.episode
-    agent, clock = copy.deepcopy(player.agent), timer(episode.clock)
+    agent, clock = copy.deepcopy(player.spec.agent), timer(episode.clock)
     mark = clock() if clock else 0
-    _started(agent, player, episode.stream("agent"))
+    player.started(agent, episode.stream("agent"))
     if clock:
         episode.charge(clock() - mark)
     ended = False
     while not ended:
+        show_life()
         seen = (observation.copy(), info.copy()) if steps is not None else None
         mark = clock() if clock else 0
         action = agent.act(observation, info)
@@ -129,42 +90,21 @@ def play(
             episode.charge(clock() - mark)
         if steps is not None and seen is not None:
             steps.append((*seen, copy.deepcopy(action)))
+        show_life()
         if before_step:
             before_step(episode)
         observation, _, ended, _, info = env.step(action)
     return episode
 
 
-def run_task(task: Task, audits: list[Callable[[], None]] | None = None) -> Record:
-    """The episode's record. A policy or member that raises loses this episode and no other.
-
-    An audit is also added to `audits`, to be made again after later episodes.
-    """
-    mark = time.process_time()
-    steps: list[Step] | None = [] if task.audit or task.observed else None
-    try:
-        episode = task.episode(steps)
-    except LkgymError as error:
-        return task.blank_record(str(error))
-    except (Exception, SystemExit) as error:
-        return task.blank_record(described(error))
-    if steps and task.audit:
-        audit = partial(_audit, task.player, episode.stream("agent"), steps)
-        audit()
-        if audits is not None:
-            audits.append(audit)
-    record = _filled(task.blank_record(), episode, time.process_time() - mark)
-    if steps and task.observed:
-        return Rollout(**vars(record), observations=np.array([seen for seen, _, _ in steps]))
-    return record
-
-
 def _audit(player: Player, stream: int, steps: list[Step]) -> None:
     """Show fresh copies the same observations. The odd step in between puts any counter out of phase."""
     for replay in (steps, steps[:1], steps):
         try:
-            agent = fresh_agent(player, stream)
-            same = all(_equal(agent.act(seen.copy(), info.copy()), action) for seen, info, action in replay)
+            agent, same = player.started(copy.deepcopy(player.spec.agent), stream), True
+            for seen, info, action in replay:
+                show_life()
+                same = same and _equal(agent.act(seen.copy(), info.copy()), action)
         except Exception:
             same = False
         if not same:

@@ -22,9 +22,9 @@ from lkgym.env.settings import Settings
 from lkgym.errors import InputError, LkgymError, require_integer
 from lkgym.instances.catalog import load, resolve
 from lkgym.play.display import compile_members, handling, shown, watching
-from lkgym.play.playing import Player, make_env, make_player, play
-from lkgym.play.saved import needs_fit
-from lkgym.play.spec import label_of, make_agent
+from lkgym.play.parsing import default_agent, parse_agent
+from lkgym.play.player import make_player
+from lkgym.play.playing import play
 
 DEFAULT_BUDGET = 10.0
 
@@ -75,11 +75,12 @@ class Search:
         self.seed = require_integer("The seed", seed, 0, MAX_SEED)
         portfolio = settings.resolved(self.problem).portfolio
         settings = settings.changed(portfolio=portfolio)
-        self.player = self._player(portfolio.agent if agent is None else agent, agent is None, settings)
-        if agent is None and needs_fit(self.player.agent):  # a changed copy of a default portfolio, say
-            self.player = self._player(Portfolio.agent, True, settings)
+        spec = default_agent(portfolio) if agent is None else parse_agent(agent)
+        self.player = make_player(spec, self.problem, settings)
+        if agent is None and self.player.spec.needs_fit:  # a changed copy of a default portfolio, say
+            self.player = make_player(parse_agent(Portfolio.agent), self.problem, settings)
         label = self.player.label
-        if needs_fit(self.player.agent):
+        if self.player.spec.needs_fit:
             raise InputError(
                 f"The agent {label!r} has no model for this portfolio. Train one with `python -m lkgym.train "
                 f"agent={label} problem={self.problem.name} portfolio=... output=FOLDER`, and give FOLDER as "
@@ -93,10 +94,6 @@ class Search:
         self._lock = threading.Lock()
         self._stopped = self._interrupted = self._running = False
         self._real = 0  # ticks
-
-    def _player(self, spec: Any, is_default: bool, settings: Settings) -> Player:
-        label = label_of(spec["name"] if is_default and isinstance(spec, dict) and "name" in spec else spec)
-        return make_player(label, make_agent(spec), self.problem, settings, label)
 
     def best_value(self) -> Cost | None:
         """Any thread may ask."""
@@ -141,7 +138,7 @@ class Search:
             future.result()
 
     def _work(self, worker: int) -> None:
-        env, seed = make_env(self.player, self.instance), (self.seed + (worker << 40)) % (MAX_SEED + 1)
+        env, seed = self.player.make_env(self.instance), (self.seed + (worker << 40)) % (MAX_SEED + 1)
         began = wall_ticks()
         try:
             episode = play(self.player, env, seed, self._between(worker, began))

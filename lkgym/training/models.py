@@ -1,62 +1,76 @@
-"""Writing a model folder."""
+"""`train_model` and `save_model`: a model folder without an evaluation."""
 
 import os
-import shutil
-import tempfile
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from lkgym.catalog.problems import get_problem
-from lkgym.core.agent import Learner
-from lkgym.core.instance import Instance
 from lkgym.env.settings import given_settings
 from lkgym.errors import InputError
-from lkgym.files.writing import writing
+from lkgym.files.writing import make_folder, writing
 from lkgym.instances.catalog import resolve
-from lkgym.play.playing import Player, plain_player
-from lkgym.play.saved import CARD, Curve, card_text, make_card
-from lkgym.play.spec import make_agent, recipe_of
+from lkgym.play.display import compile_members, shown
+from lkgym.play.parsing import AgentLike, parse_agent
+from lkgym.play.player import Player
+from lkgym.play.runner import Runner
+from lkgym.training.fitting import Trainer, write_model
 
 
-def save_model(
-    agent: Any, env: Any, output: str | os.PathLike[str], *, instances: Any = "train", **settings: Any
+def train_model(
+    agent: AgentLike,
+    env: Any,
+    output: str | os.PathLike[str],
+    *,
+    instances: Any = "train",
+    workers: int | None = None,
+    progress: bool | None = None,
+    **settings: Any,
 ) -> Path:
-    """Save a fitted learner as the new model folder `output`. The rest says what it was trained on."""
-    problem, agent, folder = get_problem(env), make_agent(agent), new_folder(output)
-    label = recipe_of(agent).get("name", type(agent).__name__)
-    player = plain_player(label, agent, problem, given_settings(save_model, settings), label)
-    write_model(player, resolve(instances, problem), folder, {})
+    """Fit an agent, even one that has a shipped model, and return the model's folder.
+
+    If it is stopped, the same call goes on from its last checkpoint.
+
+    Args:
+        agent: A learner, or its name or config.
+        env: A Gymnasium id, a problem or its name.
+        output: A new or empty folder for the model.
+        instances: What to train on.
+        workers: How many cores to use. The default is all.
+        progress: Whether to show progress. The default is on a terminal.
+        **settings: The environment's, such as `portfolio` and `budget`.
+    """
+    problem, folder, given = get_problem(env), _new_folder(output), given_settings(train_model, settings)
+    player, show = Player.of(parse_agent(agent), problem, given), shown(progress)
+    with Runner(workers) as runner:
+        trainer = Trainer(problem, given, instances, [], runner, show)
+        compile_members(problem, trainer.instances[0], player.settings.portfolio, show)
+        trainer.fit(player, folder, folder.with_name(f"{folder.name}.{trainer.key(player)[:8]}.checkpoints"))
     return folder
 
 
-def new_folder(output: str | os.PathLike[str]) -> Path:
+def save_model(
+    agent: AgentLike, env: Any, output: str | os.PathLike[str], *, instances: Any = "train", **settings: Any
+) -> Path:
+    """Save a learner that is already fitted, and return the model's folder.
+
+    Args:
+        agent: The learner.
+        env: The Gymnasium id, problem or problem's name that it was trained on.
+        output: A new or empty folder for the model.
+        instances: What it was trained on.
+        **settings: Those of the environment that it was trained in.
+    """
+    problem, spec, folder = get_problem(env), parse_agent(agent), _new_folder(output)
+    player = Player.of(spec, problem, given_settings(save_model, settings))
+    label = spec.recipe.get("name", type(spec.agent).__name__)
+    write_model(label, player, resolve(instances, problem), folder, {})
+    return folder
+
+
+def _new_folder(output: str | os.PathLike[str]) -> Path:
     folder = Path(output).expanduser()
     with writing(folder):
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
             raise InputError(f"{folder} already holds something. Choose another folder for the model.")
-        folder.parent.mkdir(parents=True, exist_ok=True)
+    make_folder(folder.parent)
     return folder
-
-
-def require_learner(agent: Any, label: str) -> Any:
-    if not isinstance(agent, Learner):
-        raise InputError(f"To be trained, the agent {label!r} needs fit(), save(folder) and load(folder).")
-    return agent
-
-
-def write_model(player: Player, instances: Sequence[Instance], folder: Path, curve: Curve) -> None:
-    """The folder appears whole or not at all."""
-    agent = require_learner(player.agent, player.label)
-    card = make_card(player.label, agent, recipe_of(agent), player.problem, player.settings, instances, curve)
-    with writing(folder):
-        partial = Path(tempfile.mkdtemp(prefix=".", dir=folder.parent))
-        try:
-            agent.save(partial)
-            if (partial / CARD).exists():
-                raise InputError(f"The agent {player.label!r} saved a {CARD}, a name that lkgym needs.")
-            (partial / CARD).write_text(card_text(card), encoding="utf-8")
-            shutil.copymode(folder.parent, partial)
-            partial.rename(folder)
-        finally:
-            shutil.rmtree(partial, ignore_errors=True)

@@ -3,7 +3,7 @@
 import sys
 import traceback
 
-from lkgym.usercode.identity import is_library
+from lkgym.usercode.sources import is_library
 
 
 def described(error: BaseException) -> str:

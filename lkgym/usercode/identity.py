@@ -1,122 +1,176 @@
-"""What identifies a user's policy, solver or problem: its code, and every value that the code reads.
+"""What identifies a policy, a solver or a problem: all that a worker needs to play it.
 
-Users' functions go by their bytecode, which is what runs, in a notebook and after a reload too. A library's
-go by the file that defines them.
+That is its state as pickle sees it (config and weights), the functions and classes of the user's that it
+uses, the source file of each module that a worker imports for it, and the values that it reads in those.
+What it reads from elsewhere, such as a file of weights, shows only when stored episodes are played again.
 """
 
-import functools
-import hashlib
+import dis
+import importlib
 import inspect
+import pickle
 import sys
-import types
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from importlib.util import resolve_name
+from types import CodeType, FunctionType, LazyImportType, ModuleType
 from typing import Any
 
-import cloudpickle
-import numpy as np
+from joblib.hashing import NumpyHasher
 
 from lkgym.hashing import digest
+from lkgym.usercode.sources import imported_by, is_library, module_of, package_of, source_hash
 
-_SPECIAL = ("__init__", "__post_init__", "__call__")  # of a class's dunder names, the rest are bookkeeping
-
-
-def fingerprint(thing: Any) -> str:
-    return digest(_Walk().describe(thing))
+_POLICIES = ("lkgym.agents", "lkgym.learning")  # the solver revision stands for the rest of lkgym
+_COMPUTED_NAMES = {"getattr", "globals", "vars", "__dict__"}  # code with one of these may read any value
 
 
-def is_library(module: str | None) -> bool:
-    """Whether a module is installed code, which does not change while users work."""
-    name = module or "builtins"
-    parts = Path(getattr(sys.modules.get(name), "__file__", None) or "").parts
-    installed = "site-packages" in parts or "dist-packages" in parts
-    return installed or name.partition(".")[0] in ("lkgym", *sys.stdlib_module_names)
+def identify(code: Any, *state: Any) -> str:
+    """A hash of a function, a class or an object, with any arguments."""
+    return Needs([code], *state).identity
 
 
-class _Walk:
-    def __init__(self) -> None:
-        self._seen: dict[int, tuple[Any, str]] = {}  # holding each thing keeps its id from being reused
+class Needs(NumpyHasher):
+    """Pickles into a hash, and notes on the way what a worker must import.
 
-    def describe(self, thing: Any) -> Any:
-        if thing is None or isinstance(thing, str | int | float | np.number | np.bool_):
-            return thing
-        if id(thing) not in self._seen:
-            self._seen[id(thing)] = thing, "cycle"
-            self._seen[id(thing)] = thing, digest([self.describe(part) for part in _parts(thing)])
-        return self._seen[id(thing)][1]
+    The modules that define `code` go to a worker by value, so of these only what is used counts: a script
+    may be edited around its policy. The user's other modules are imported there.
+    """
+
+    def __init__(self, code: list[Any], *state: Any) -> None:
+        super().__init__("sha256")
+        homes = {module_of(each) for each in code if each is not None}
+        self.by_value = {name for name in homes if not is_library(name)} | {"__main__"}
+        self.values: dict[tuple[str, str], Any] = {}  # by module and name, in the imported ones
+        self._installed = (*_POLICIES, *({package_of(name) for name in homes - self.by_value} - {"lkgym"}))
+        self._imported: set[str] = set()
+        self._sources: set[str] = set()
+        self._names: set[str] = set()
+        self.save((code, state))
+        while unseen := sorted(set(self._read_in_modules()) - self.values.keys()):
+            for module, name in unseen:
+                self.values[module, name] = resolved(vars(sys.modules[module])[name])
+                self.save((name, self.values[module, name]))
+
+    @property
+    def identity(self) -> str:
+        return digest(self.hash([source_hash(name) for name in sorted(self._sources | self._imported)]))
+
+    def save(self, obj: Any) -> None:
+        try:
+            super().save(resolved(obj))
+        except TypeError, pickle.PicklingError:  # a lock, an open file or the like, which holds no setting
+            super().save(type(obj).__qualname__)
+
+    def reducer_override(self, obj: Any) -> Any:
+        parts = self._parts(obj)
+        return NotImplemented if parts is None else (list, (), parts)  # as state, since it may hold itself
+
+    def _parts(self, obj: Any) -> Any:
+        """What stands for the things that pickle would only name, or would write with their addresses."""
+        match obj:
+            case ModuleType():
+                self._note(obj.__name__, imported=True)
+                return obj.__name__
+            case FunctionType() | type() if self._note(module_of(obj), imported=False):
+                return self._function(obj) if isinstance(obj, FunctionType) else self._class(obj)
+            case FunctionType():
+                return obj.__module__, obj.__qualname__, _closure(obj)
+            case CodeType():
+                has_docstring = bool(obj.co_flags & inspect.CO_HAS_DOCSTRING)
+                return obj.co_code, obj.co_names, obj.co_consts[has_docstring:]
+            case property():
+                return obj.fget, obj.fset
+            case cached_property():
+                return obj.func
+            case frozenset():
+                return [set(obj)]
+            case type():
+                return None
+        if "__wrapped__" in dir(obj):  # by numba, a cache or staticmethod
+            return obj.__wrapped__
+        if any(kind.__module__ == "torch" and kind.__name__ == "Tensor" for kind in type(obj).__mro__):
+            return obj.tolist(), str(obj.dtype)
+        cached = (
+            {name for name, _ in inspect.getmembers_static(type(obj), _is_cached)} if _has_fields(obj) else ()
+        )
+        return (type(obj), {k: v for k, v in vars(obj).items() if k not in cached}) if cached else None
+
+    def _note(self, module: str, imported: bool) -> bool:
+        """Whether the module is the user's."""
+        if is_library(module):
+            self._sources |= imported_by(module, self._installed)
+            return False
+        if module in sys.modules and module != "__main__" and (imported or module not in self.by_value):
+            self._imported.add(module)
+        return True
+
+    def _function(self, function: FunctionType) -> tuple[Any, ...]:
+        steps = list(_instructions(function.__code__))
+        self._names |= {step.argval for step in steps if isinstance(step.argval, str)}
+        names = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
+        read = {
+            name: value for name, value in function.__globals__.items() if name in names and _is_own(name)
+        }
+        defaults = function.__defaults__, function.__kwdefaults__
+        imports = list(_deferred_imports(steps, function.__globals__.get("__package__")))
+        return function.__code__, defaults, _closure(function), vars(function), read, imports
+
+    def _class(self, cls: type) -> tuple[Any, ...]:
+        own = {name: value for name, value in vars(cls).items() if _is_own(name) or _is_method(name, value)}
+        return cls.__qualname__, cls.__bases__, own
+
+    def _read_in_modules(self) -> Iterator[tuple[str, str]]:
+        for module in self._imported:
+            for name in vars(sys.modules[module]):
+                if _is_own(name) and (name in self._names or self._names & _COMPUTED_NAMES):
+                    yield module, name
 
 
-def _parts(thing: Any) -> list[Any]:
-    match thing:
-        case np.ndarray():
-            return [digest(thing)] if thing.dtype.kind in "biuf" else [thing.tolist()]
-        case Mapping():
-            return list(thing.items())
-        case list() | tuple():
-            return list(thing)
-        case set() | frozenset():
-            return sorted(map(fingerprint, thing))
-        case types.ModuleType():
-            return [thing.__name__, _source_hash(thing.__name__)]
-        case types.CodeType():
-            return [thing.co_code.hex(), thing.co_names, thing.co_consts]
-        case types.FunctionType():
-            return _function_parts(thing)
-        case types.MethodType():
-            return [thing.__func__, thing.__self__]
-        case functools.partial():
-            return [thing.func, thing.args, thing.keywords]
-        case property():
-            return [thing.fget]
-        case functools.cached_property():
-            return [thing.func]
-        case type():
-            return _class_parts(thing)
-    if hasattr(thing, "__wrapped__"):  # by numba, a cache or staticmethod
-        return [thing.__wrapped__]
-    if hasattr(thing, "detach") and hasattr(thing, "tolist"):  # a tensor, whose pickle holds addresses
-        return [digest(thing.tolist())]
-    if hasattr(thing, "__dict__") and type(thing).__module__.partition(".")[0] not in sys.stdlib_module_names:
-        return [type(thing), vars(thing)]
-    if hasattr(thing, "fileno"):  # a log
-        return [type(thing)]
-    try:
-        return [hashlib.sha256(cloudpickle.dumps(thing)).hexdigest()]
-    except Exception:
-        return [type(thing)]  # a lock or the like, which holds no setting
+def resolved(value: Any) -> Any:
+    """What a `lazy import` stands for. One that fails is None, since the code may never use it."""
+    if type(value) is not LazyImportType:
+        return value
+    with suppress(ImportError):
+        return value.resolve()
+    return None
 
 
-def _function_parts(function: types.FunctionType) -> list[Any]:
-    closure = inspect.getclosurevars(function).nonlocals
-    if function.__module__ and is_library(function.__module__):  # one made by `eval` may have none
-        return [function.__qualname__, _source_hash(function.__module__), closure]
-    names = [name for name in _names(function.__code__) if name in function.__globals__ and name[:2] != "__"]
-    used = {name: function.__globals__[name] for name in names}
-    return [function.__code__, function.__defaults__, function.__kwdefaults__, closure, used]
+def _is_own(name: str) -> bool:
+    """Whether a name is a setting, and not Python's bookkeeping."""
+    return not name.startswith(("__", "_abc_"))
 
 
-def _names(code: types.CodeType) -> list[str]:
-    inner = (constant for constant in code.co_consts if isinstance(constant, types.CodeType))
-    return [*code.co_names, *(name for nested in inner for name in _names(nested))]
+def _is_method(name: str, value: Any) -> bool:
+    return isinstance(value, FunctionType) and name != "__annotate_func__"
 
 
-def _class_parts(cls: type) -> list[Any]:
-    if is_library(cls.__module__):
-        return [cls.__qualname__, _source_hash(cls.__module__), cls.__bases__]
-    own = {
-        name: value
-        for name, value in vars(cls).items()
-        if name in _SPECIAL or not name.startswith(("__", "_abc_"))
-    }
-    return [cls.__qualname__, own, cls.__bases__]
+def _has_fields(obj: Any) -> bool:
+    return bool(type(obj).__dictoffset__)
 
 
-def _source_hash(module: str) -> str | None:
-    if module.partition(".")[0] in sys.stdlib_module_names:
-        return None
-    file = Path(getattr(sys.modules.get(module), "__file__", None) or "")
-    return (
-        digest(file.read_bytes().replace(b"\r\n", b"\n").hex())
-        if file.suffix == ".py" and file.is_file()
-        else None
-    )
+def _is_cached(member: Any) -> bool:
+    return isinstance(member, cached_property)
+
+
+def _closure(function: FunctionType) -> list[Any]:
+    return list(inspect.getclosurevars(function).nonlocals.values()) if function.__closure__ else []
+
+
+def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    yield from (step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG")
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _instructions(constant)
+
+
+def _deferred_imports(steps: list[dis.Instruction], package: str | None) -> Iterator[ModuleType]:
+    """The user's modules that a function imports when it is called."""
+    for level, names, step in zip(steps, steps[1:], steps[2:], strict=False):
+        if step.opname == "IMPORT_NAME":
+            with suppress(ImportError):
+                module = resolve_name("." * level.argval + step.argval, package)
+                if not is_library(module):
+                    importlib.__import__(module, fromlist=names.argval or ())
+                    yield sys.modules[module]

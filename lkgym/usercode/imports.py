@@ -13,19 +13,18 @@ from lkgym.errors import InputError
 from lkgym.usercode.faults import described
 
 
-def locate(target: str, folder: Path | None = None) -> Any:
+def locate(target: str, folder: Path = Path()) -> Any:
     """The object called `module.name` or `path/to/file.py:name`. Nothing is called.
 
-    Modules are also sought in `folder`, or else in the current one.
+    Modules are also sought in `folder`.
     """
     if target.endswith(".py"):
         raise InputError(f"{target} is a file. Name the function or class in it, as in {target}:NAME.")
-    home = folder or Path.cwd()
     file, is_file, attribute = target.rpartition(".py:")
-    path = (home / os.path.expanduser(f"{file if is_file else re.split('[.:]', target)[0]}.py")).resolve()
+    path = (folder / os.path.expanduser(f"{file if is_file else re.split('[.:]', target)[0]}.py")).resolve()
     if is_file and not os.path.isfile(path):
         raise InputError(f"Cannot load {target!r}: there is no file {path}.")
-    _search_in(path.parent if is_file else home.resolve())
+    _search_in(path.parent if is_file else folder.resolve())
     try:
         if "__main__" in re.split("[.:]", target)[1:]:
             raise ValueError("it is a program")

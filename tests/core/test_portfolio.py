@@ -1,9 +1,13 @@
+import shutil
+import sys
+from pathlib import Path
+
 import pytest
 
 import lkgym
 from lkgym.catalog.portfolios import load_portfolio
 from lkgym.catalog.problems import get_problem
-from lkgym.play.spec import make_agent
+from lkgym.play.parsing import default_agent
 from tests.toys import walker
 
 CLEAN = "version: 1\nproblem: qap\nsharing: current\nmembers:\n  hot: {solver: sa_ts, limit: 0.02}\n"
@@ -42,7 +46,6 @@ def test_a_file_as_people_save_it_equals_the_clean_one(tmp_path, text):
         ("version: 1\nmembers:\n", "no members"),
         ("", "is a mapping"),
         (CLEAN.replace("0.02", "2024-13-01"), "not valid YAML: month"),
-        (CLEAN + "agent: nowhere.Policy", "Cannot load 'nowhere.Policy'"),
         ("members: {x: mine.solver}", "For one of your own, write {_target_"),
         ("members: {x: {_target_: nowhere.solver}}", "Cannot load 'nowhere.solver'"),
     ],
@@ -105,20 +108,28 @@ def test_an_agent_is_found_beside_the_file(tmp_path):
         "{name: policy_beside.pick, member: 3}": 3,
         "{_target_: policy_beside.pick, member: 4}": 4,
     }.items():
-        agent = make_agent(from_text(tmp_path, f"{CLEAN}agent: {written}").agent)
+        agent = default_agent(from_text(tmp_path, f"{CLEAN}agent: {written}")).agent
         agent.reset(list("abcde"), 1.0, None)
         assert agent.act(None, {}) == member
 
 
+def test_an_agent_is_imported_only_when_it_is_played(tmp_path):
+    (tmp_path / "unplayed.py").write_text("def pick(observation, info): return 0\n")
+    portfolio = from_text(tmp_path, f"{CLEAN}agent: unplayed.pick")
+    lkgym.ControlEnv("qap", "tai10a", portfolio=portfolio).reset()
+    assert "unplayed" not in sys.modules
+    assert default_agent(portfolio).label == "unplayed.pick" and "unplayed" in sys.modules
+
+
 def test_a_model_is_found_beside_the_file_and_built_in_names_stay(tmp_path):
-    (model := tmp_path / "ppo").mkdir()
-    for written, agent in {
-        "./ppo": str(model),
-        "{name: ppo, model: ppo}": {"name": "ppo", "model": str(model)},
-        "ppo": "ppo",
-        "single:hot.1": "single:hot.1",
+    model = shutil.copytree(Path(__file__).parents[1] / "stored/v1/ppo", tmp_path / "ppo")
+    for written, folder in {
+        "./ppo": model,
+        "{name: ppo, model: ppo}": model,
+        "ppo": None,
+        "single:hot.1": None,
     }.items():
-        assert from_text(tmp_path, f"{CLEAN}agent: {written}").agent == agent
+        assert default_agent(from_text(tmp_path, f"{CLEAN}agent: {written}")).model == folder
 
 
 @pytest.mark.parametrize("name", ["x" * 5000, "~nobody-at-all/a.yaml", "~nobody-at-all/a.py:f"], ids=len)

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import lkgym
-from lkgym.experiment.store import read_manifest
-from lkgym.play.saved import read_card
-from lkgym.play.spec import make_agent
+from lkgym.play.card import read_card
+from lkgym.play.parsing import parse_agent
+from lkgym.store.plan import read_plan
 from tests.toys import Descent, Hill, walkers
 
 TOY = {"portfolio": walkers(100, 300), "budget": 1.0, "workers": 1}
@@ -76,7 +76,7 @@ def test_a_run_s_folder_is_an_agent_that_plays_as_the_run_did(tmp_path):
         ({"problem": "qap"}, {}, "for the problem qap, not descent"),
         ({"agent": {"name": "os.getcwd"}}, {}, "not of a built-in agent"),
         ({"agent": {"name": "pcost_min", "_target_": "os.getcwd"}}, {}, "not of a built-in agent"),
-        ({"version": 2}, {}, "card.json: Its format version is 2"),
+        ({"version": 3}, {}, "card.json: Its format version is 3"),
         ({"members": 7}, {}, "card.json: .*members is damaged"),
     ],
 )
@@ -98,7 +98,7 @@ def test_a_folder_without_one_whole_model_is_refused(trained, tmp_path):
 def test_a_model_from_other_solvers_is_labelled(trained, tmp_path):
     old = edited(trained, tmp_path / "old", revision="0")
     run([old, trained], output=tmp_path / "run")
-    assert [bool(entry.caveat) for entry in read_manifest(tmp_path / "run").agents] == [True, False]
+    assert [bool(entry.caveat) for entry in read_plan(tmp_path / "run").agents] == [True, False]
     assert "trained on solver revision 0" in (tmp_path / "run/report.html").read_text()
     with pytest.warns(UserWarning, match="'pcost_min@first' was trained with other member parameters"):
         solve(trained, portfolio=walkers(100, 301))
@@ -111,7 +111,7 @@ def test_a_user_s_model_needs_its_class_named(trained, tmp_path):
         run(model)
     agent = {"_target_": Fastest, "model": model}
     assert run(agent)[["agent", "cost"]].iloc[0].tolist() == ["Fastest@mine", 700]
-    assert make_agent(agent).usual_slices == 5
+    assert parse_agent(agent).traits.usual_slices == 5
     with pytest.raises(lkgym.InputError, match=r"is of pcost_min, not of .*Fastest"):
         run(agent | {"model": trained})
 

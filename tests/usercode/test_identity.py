@@ -1,6 +1,6 @@
 import numpy as np
 
-from lkgym.usercode.identity import fingerprint
+from lkgym.usercode.identity import identify
 
 WEIGHTS = [0.5]
 
@@ -20,16 +20,16 @@ class Policy:
 
 
 def test_equal_agents_agree_and_weights_tell_them_apart():
-    zeros, again, ones = (fingerprint(Policy(fill(3))) for fill in (np.zeros, np.zeros, np.ones))
+    zeros, again, ones = (identify(Policy(fill(3))) for fill in (np.zeros, np.zeros, np.ones))
     assert zeros == again != ones
 
 
 def test_values_that_the_source_does_not_show_count_too(monkeypatch):
-    seen = {fingerprint(Policy(0))}
+    seen = {identify(Policy(0))}
     monkeypatch.setattr(Policy, "greed", 2)
-    seen.add(fingerprint(Policy(0)))
+    seen.add(identify(Policy(0)))
     monkeypatch.setitem(globals(), "WEIGHTS", [0.25])
-    seen.add(fingerprint(Policy(0)))
+    seen.add(identify(Policy(0)))
     assert len(seen) == 3
 
 
@@ -37,7 +37,7 @@ def test_code_without_a_file_goes_by_its_bytecode():
     def typed(source):
         namespace = {"__name__": "notebook"}
         exec(source, namespace)
-        return fingerprint(namespace["policy"])
+        return identify(namespace["policy"])
 
     first, again, other = (typed(f"def policy(observation, info): return {n}") for n in (1, 1, 2))
     assert first == again != other
@@ -48,7 +48,7 @@ def test_objects_and_helpers_that_a_policy_reads_count_but_a_log_does_not(tmp_pa
         namespace = {"__name__": "notebook", "model": Policy(weight), "log": log}
         helper = f"class Helper:\n @staticmethod\n def scale(x): return {factor} * x\n"
         exec(helper + "def policy(o, i): return [Helper.scale(model.layer) for _ in [log]]", namespace)
-        return fingerprint(namespace["policy"])
+        return identify(namespace["policy"])
 
     with (tmp_path / "a").open("w") as one, (tmp_path / "b").open("w") as other:
         assert typed(1, 1, one) == typed(1, 1, other)
@@ -56,5 +56,5 @@ def test_objects_and_helpers_that_a_policy_reads_count_but_a_log_does_not(tmp_pa
 
 
 def test_a_function_without_a_module_goes_by_its_bytecode():
-    first, again, other = (fingerprint(eval(f"lambda observation, info: {n}", {})) for n in (1, 1, 2))
+    first, again, other = (identify(eval(f"lambda observation, info: {n}", {})) for n in (1, 1, 2))
     assert first == again != other

@@ -2,24 +2,34 @@
 
 import copy
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
-import torch
 from gymnasium import ActionWrapper, ObservationWrapper
+lazy import torch
 
 from lkgym.core.agent import Agent
 from lkgym.env.actions import ACTIONS
 from lkgym.env.observation import observation_names
 from lkgym.errors import InputError
-from lkgym.play.saved import make_card
-from lkgym.usercode.identity import fingerprint
+from lkgym.play.card import Card
 
 _FORMS = {"Discrete": "select", "MultiDiscrete": "ladder", "Box": "weights"}
 
 
+@runtime_checkable
+class StableBaselinesModel(Protocol):
+    def get_vec_normalize_env(self) -> Any: ...
+
+
 class SB3Model(Agent):
-    """A snapshot of a model's policy. `normaliser` is a `VecNormalize`: by default its own, if any."""
+    """A snapshot of a Stable-Baselines3 model's policy, as an agent.
+
+    Args:
+        model: The trained model, such as a `PPO`.
+        normaliser: The `VecNormalize` that it was trained with. The default is the model's own, if any.
+        deterministic: Whether it takes the likeliest action, or samples one.
+    """
 
     def __init__(self, model: Any, normaliser: Any = None, deterministic: bool = True) -> None:
         self.policy, self.deterministic = _snapshot(model.policy), deterministic
@@ -31,10 +41,13 @@ class SB3Model(Agent):
         if normaliser is not None and normaliser.norm_obs:
             moments = normaliser.obs_rms
             self.scaling = moments.mean.copy(), np.sqrt(moments.var + normaliser.epsilon), normaliser.clip_obs
-        weights = self.policy.state_dict()
-        kinds = [type(module) for module in self.policy.modules()]
-        self.built_from = fingerprint((SB3Model, kinds, weights, self.scaling, deterministic))
+        self.card: Card | None = None
         self._remember_training(model.get_env(), type(model).__name__)
+
+    def weights(self) -> tuple[Any, ...]:
+        """All that decides how it plays, without the optimiser's state."""
+        kinds = [type(module) for module in self.policy.modules()]
+        return kinds, dict(self.policy.state_dict()), self.scaling, self.deterministic
 
     def _remember_training(self, env: Any, label: str) -> None:
         """A model that still has its environment is checked like a saved one."""
@@ -48,8 +61,7 @@ class SB3Model(Agent):
             )
         problem, settings = env.get_attr("problem", 0)[0], env.get_attr("settings", 0)[0]
         instances = {one.digest: one for each in env.get_attr("instances") for one in each}
-        self.model_card = make_card(label, self, {}, problem, settings, list(instances.values()), {})
-        self.usual_slices, self.usual_sharing = settings.slices, settings.sharing
+        self.card = Card.of(label, self, {}, problem, settings, list(instances.values()))
 
     def __deepcopy__(self, memo: Any) -> SB3Model:
         return copy.copy(self)  # playing changes no weight

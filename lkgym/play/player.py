@@ -1,0 +1,98 @@
+"""An agent with the problem and the settings that it plays under."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from lkgym.core.agent import Agent, Resets
+from lkgym.core.instance import Instance
+from lkgym.core.problem import Problem
+from lkgym.env.control import ControlEnv
+from lkgym.env.settings import Settings
+from lkgym.hashing import digest
+from lkgym.play.card import is_built_in, revision, shipped_model
+from lkgym.play.spec import AgentSpec
+from lkgym.usercode.sources import module_of
+
+
+@dataclass(frozen=True)
+class Player:
+    spec: AgentSpec
+    problem: Problem
+    settings: Settings  # resolved
+
+    @classmethod
+    def of(cls, spec: AgentSpec, problem: Problem, settings: Settings) -> Player:
+        """The agent as it is. `settings` are the user's, before defaults, and its own requests come first."""
+        traits = spec.traits
+        slices = next(
+            (n for n in (traits.slices, settings.slices, traits.usual_slices) if n is not None), None
+        )
+        sharing = traits.sharing or settings.sharing or traits.usual_sharing
+        own = replace(settings, action=traits.action, slices=slices, sharing=sharing)
+        return cls(spec, problem, own.resolved(problem))
+
+    @property
+    def label(self) -> str:
+        return self.spec.label
+
+    @cached_property
+    def revision(self) -> str:
+        return revision(self.problem)
+
+    @cached_property
+    def portfolio_digest(self) -> str:
+        return self.settings.portfolio.digest
+
+    @cached_property
+    def identity(self) -> str:
+        """A hash of all that its episodes depend on, besides their tasks and seeds."""
+        own = self.settings
+        setting = self.problem.name, self.revision, own.slices, own.action, own.sharing, own.clock
+        return digest(self.spec.identity, setting)
+
+    @property
+    def caveat(self) -> str:
+        """How the members differ from those that its model was trained with."""
+        return self.spec.card.caveat(self.revision, self.settings.portfolio) if self.spec.card else ""
+
+    @property
+    def has_built_in_agent(self) -> bool:
+        return module_of(self.spec.code).startswith("lkgym.agents.")
+
+    @property
+    def is_built_in(self) -> bool:
+        """Whether its episodes run no code of the user's."""
+        own = self.settings
+        is_plain = not own.portfolio.has_plugins and isinstance(own.reward, str)
+        return is_plain and self.has_built_in_agent and is_built_in(self.problem)
+
+    @property
+    def code(self) -> list[Any]:
+        solvers = [member.solver for member in self.settings.portfolio.members]
+        return [self.spec.code, self.problem, self.settings.reward, *solvers]
+
+    def make_env(self, *instances: Instance) -> ControlEnv:
+        return ControlEnv(self.problem, list(instances), **vars(self.settings))
+
+    def started(self, agent: Agent, stream: int) -> Agent:
+        if isinstance(agent, Resets):
+            agent.reset(self.settings.portfolio.names, self.settings.budget, np.random.default_rng(stream))
+        return agent
+
+
+def make_player(spec: AgentSpec, problem: Problem, settings: Settings) -> Player:
+    """A learner gets the model that is shipped for this portfolio, if any. A model must suit the members."""
+    player = Player.of(spec, problem, settings)
+    portfolio, home = player.settings.portfolio, spec.traits.shipped
+    if (
+        home
+        and spec.needs_fit
+        and (model := shipped_model(home, problem.name, portfolio, player.settings.budget))
+    ):
+        player = Player.of(spec.loaded(model), problem, settings)
+    if player.spec.card:
+        player.spec.card.require_usable(spec.label, problem.name, portfolio)
+    return player
