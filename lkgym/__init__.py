@@ -4,9 +4,6 @@ from pathlib import Path
 
 from lkgym.env.registration import register, register_built_in
 from lkgym.errors import InputError, LkgymError, SolverError
-
-# `import lkgym` waits for neither numba nor pandas.
-lazy from lkgym.agents.sb3.own import SB3Model
 lazy from lkgym.core.agent import Agent
 lazy from lkgym.core.instance import Instance
 lazy from lkgym.core.parameters import Categorical, Integer, Real
@@ -14,18 +11,21 @@ lazy from lkgym.core.plugin import Found
 lazy from lkgym.core.problem import Problem
 lazy from lkgym.design.pipeline import design_portfolio
 lazy from lkgym.env.control import ControlEnv
-lazy from lkgym.experiment.evaluation import EvaluationError, evaluate
+lazy from lkgym.experiment.evaluation import evaluate
+lazy from lkgym.experiment.outcome import EvaluationError
 lazy from lkgym.experiment.statistics.summary import summarise
 lazy from lkgym.instances.catalog import load
+
+# `import lkgym` waits for neither numba nor pandas.
+lazy from lkgym.play.sb3_model import SB3Model
 lazy from lkgym.problems.jsp.instance import JobShop
 lazy from lkgym.problems.qap.instance import QAP
 lazy from lkgym.problems.tsp.instance import TSP
 lazy from lkgym.solving.check import check_solver
 lazy from lkgym.solving.search import solve
-lazy from lkgym.training.fitting import train_model
-lazy from lkgym.training.models import save_model
+lazy from lkgym.training.models import save_model, train_model
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # In a checkout, agents/, conf/ and instances/ lie beside the package. Installing moves them inside it.
 if not (Path(__file__).parent / "agents" / "__init__.py").exists():

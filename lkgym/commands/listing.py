@@ -8,7 +8,7 @@ from lkgym.catalog.problems import get_problem
 from lkgym.env.registration import BUILT_IN
 from lkgym.instances.catalog import set_names
 from lkgym.instances.library import data_folder, libraries
-from lkgym.play.spec import built_in_agents
+from lkgym.play.parsing import built_in_agents
 
 
 def list_everything() -> None:

@@ -1,7 +1,7 @@
 """`design_portfolio`: from a solver and training instances to a portfolio file and a report."""
 
-import os
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,26 +9,30 @@ from typing import Any
 from lkgym.catalog.problems import get_problem
 from lkgym.core.instance import Instance
 from lkgym.core.problem import Problem
-from lkgym.design import folder as files
+from lkgym.design import portfolios as files
 from lkgym.design.lab import Lab
-from lkgym.design.options import Options
+from lkgym.design.options import BUILDERS, TUNERS, Options
 from lkgym.design.replay import script_of
-from lkgym.design.report import design_report
+from lkgym.design.report import design_findings
 from lkgym.design.space import defaults, describe_range
-from lkgym.design.study import Study, conduct, plan, searched, trials_behind
+from lkgym.design.study import Study, conduct, describe_trials, searched, trials_behind
 from lkgym.design.target import Target, find_target, training_instances
-from lkgym.design.trials import REAL_TIME, Episodes, trial_player
+from lkgym.design.trials import REAL_TIME, TRIALS, Episodes, trial_player
 from lkgym.errors import InputError
-from lkgym.experiment.evaluation import Destination, Experiment
-from lkgym.experiment.report.folders import PAGE
-from lkgym.files.writing import replace_file
+from lkgym.experiment.evaluation import Experiment
+from lkgym.experiment.report.destination import save
+from lkgym.experiment.report.document import compose
+from lkgym.experiment.stage import Stage
+from lkgym.files.owned import require_own
 from lkgym.hashing import digest
 from lkgym.play.display import compile_members, shown
-from lkgym.play.playing import Player, revision
+from lkgym.play.player import Player
 from lkgym.play.runner import Runner
+from lkgym.store.folder import Destination, FolderName, RunFolder, claimed, named_destination
+from lkgym.store.plan import DESIGN
 
 # The options that choose DOE's trials. The others may change when a design is resumed.
-_PLANNED = ("budget", "growth", "clock", "replicates", "significance", "response", "width", "seed", "trials")
+_FIXED = ("budget", "growth", "clock", "replicates", "significance", "response", "width", "seed", "trials")
 
 
 @dataclass(frozen=True)
@@ -49,26 +53,23 @@ class Design:
 def design_portfolio(
     problem: Any = Experiment.problem,
     *,
-    output: str | os.PathLike[str] | None = None,
-    resume: str | os.PathLike[str] | None = None,
+    output: FolderName | None = None,
+    resume: FolderName | None = None,
     progress: bool | None = None,
     **options: Any,
 ) -> Design:
     """Design a portfolio of configurations of one solver, on training instances.
 
-    `options` are the fields of `lkgym.design.options.Options`, such as `solver`, `method`, `trials`, `budget`
-    and `seed`. `output` names a new folder for the trials, `portfolio.yaml` and the report, and `resume`
-    an old one. Without either, nothing is written.
+    Args:
+        problem: A problem, its name or its Gymnasium id.
+        output: A new folder for the trials, `portfolio.yaml` and the report. Without it or `resume`,
+            nothing is written.
+        resume: The folder of an earlier design.
+        progress: Whether to show progress. The default is on a terminal.
+        **options: The fields of `lkgym.design.options.Options`, such as `solver`, `method`, `trials`,
+            `budget` and `seed`.
     """
-    chosen = Options().changed(options)
-    if output is not None and resume is not None:
-        raise InputError("Give output= for a new design or resume= for an old one, not both.")
-    folder = Path(resume or output or "").expanduser()
-    if resume is not None:
-        files.read_plan(folder)
-    destination = Destination(folder, resume is not None) if resume or output else None
-    show = shown(progress)
-    return run_design(problem, chosen, destination, show)
+    return run_design(problem, Options().changed(options), named_destination(output, resume), shown(progress))
 
 
 def run_design(spec: Any, options: Options, destination: Destination | None, show: bool) -> Design:
@@ -77,20 +78,25 @@ def run_design(spec: Any, options: Options, destination: Destination | None, sho
     options = options.resolved(target.space)
     player = trial_player(problem, target, defaults(target.space), options)
     instances = training_instances(problem, options.instances)
-    folder = destination.folder if destination else None
     with ExitStack() as stack:
         runner = stack.enter_context(Runner(options.workers))
-        if destination:
-            script = script_of(target, len(instances), options)
-            stack.enter_context(files.opened(destination, _plan(player, target, instances, options), script))
-        episodes = Episodes(problem, target, instances, options, runner, folder and folder / files.TRIALS)
+        folder = (
+            stack.enter_context(_opened(destination, player, target, instances, options))
+            if destination
+            else None
+        )
+        stage = Stage(
+            stack.enter_context(claimed(folder.stage(TRIALS))) if folder else None, runner, grows=True
+        )
+        episodes = Episodes(problem, target, instances, options, stage)
         lab = Lab(episodes, options.response, show)
         lab.say(f"Designing for {target.name} on {len(instances)} training instances.")
-        lab.say(f"{plan(target.space, options)} of {options.describe_budget()}.")
-        if episodes.stored:
-            lab.say(f"{episodes.stored} trials are stored, and will not run again.")
+        lab.say(f"{describe_trials(target.space, options)} of {options.describe_budget()}.")
+        if len(stage):
+            lab.say(f"{len(stage)} trials are stored, and will not run again.")
         compile_members(problem, instances[0], player.settings.portfolio, show)
         study = conduct(lab, target.space, options)
+        episodes.save_plan()
         if not episodes.repeatable:
             study.notes.append(REAL_TIME)
         # In memory a user's solver stands for itself, since one from a notebook has no importable name.
@@ -99,21 +105,32 @@ def run_design(spec: Any, options: Options, destination: Destination | None, sho
             method: files.portfolio_document(problem.name, options.sharing, method, entry, members)
             for method, members in study.members.items()
         }
-        paths = _write(folder, problem, target, len(instances), options, study) if folder else ()
+        paths = _write(folder.path, problem, target, len(instances), options, study) if folder else ()
     for note in study.notes:
         lab.say(note)
     return Design(options.method, portfolios, study, *paths)
 
 
-def _plan(player: Player, target: Target, instances: list[Instance], options: Options) -> dict[str, Any]:
-    return {
+@contextmanager
+def _opened(
+    destination: Destination, player: Player, target: Target, instances: list[Instance], options: Options
+) -> Iterator[RunFolder]:
+    """A new design's folder, or that of an old one which would choose the same trials."""
+    fixed = {
         "problem": player.problem.name,
-        "solver revision": revision(player.problem),
-        "solver": [target.name, player.settings.portfolio.digest],
+        "solver": target.name,
         "parameters": {name: describe_range(kind) for name, kind in target.space.items()},
         "instances": digest(sorted(instance.digest for instance in instances)),
-        **{name: getattr(options, name) for name in _PLANNED},
+        **{name: getattr(options, name) for name in _FIXED},
     }
+    config = {"fixed": fixed, "revision": player.revision, **script_of(target, len(instances), options)}
+    with claimed(destination, DESIGN, map(files.method_file, BUILDERS + TUNERS), config=config) as folder:
+        if not folder.old:
+            require_own(folder.path, [files.PORTFOLIO])
+            folder.save()
+        elif changes := [name for name in fixed if folder.old.config["fixed"].get(name) != fixed[name]]:
+            raise InputError(f"Cannot resume {folder.path}. Changed since it began: {', '.join(changes)}.")
+        yield folder
 
 
 def _write(
@@ -136,10 +153,9 @@ def _write(
             "`_target_` in the portfolio file to its name there."
         )
     if not files.write_portfolios(folder, texts, options.method):
-        path = folder / files.PORTFOLIOS / f"{options.method}.yaml"
+        path = folder / files.method_file(options.method)
         study.notes.append(
             f"{files.PORTFOLIO} was edited, so it is left as it is. The new portfolio is {path}."
         )
-    page = design_report(problem.name, target.name, instances, options, study, texts[options.method])
-    replace_file(folder / PAGE, page)
-    return path, folder / PAGE
+    findings = design_findings(problem.name, target.name, instances, options, study, texts[options.method])
+    return path, save(folder, *compose([findings]))

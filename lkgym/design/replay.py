@@ -6,16 +6,20 @@ from pathlib import Path
 from typing import Any
 
 from lkgym.core.parameters import Categorical, Integer, Real, Space
-from lkgym.design.folder import PLAN, TRIALS, read_plan
 from lkgym.design.lab import Lab, Trial
 from lkgym.design.options import Options
+from lkgym.design.portfolios import method_file
+from lkgym.design.report import design_findings
 from lkgym.design.space import describe
 from lkgym.design.study import Study, conduct
 from lkgym.design.target import Target
-from lkgym.design.trials import REAL_TIME, block_seed
+from lkgym.design.trials import REAL_TIME, TRIALS, block_seed
 from lkgym.errors import InputError
-from lkgym.experiment.store import read_episodes
+from lkgym.experiment.report.findings import Findings
+from lkgym.experiment.report.results import Results
 from lkgym.files.text import reading
+from lkgym.store.episodes import read_episodes
+from lkgym.store.plan import plan_file, read_plan
 
 _KINDS: dict[str, Any] = {"integer": Integer, "real": Real, "categorical": Categorical}
 _UNSCRIPTED = ("solver", "parameters", "instances", "workers")
@@ -41,15 +45,30 @@ def script_of(target: Target, instances: int, options: Options) -> dict[str, Any
     return {"instances": instances, "space": space, "options": kept}
 
 
+def report(results: Results) -> Findings:
+    found = replay(results.folder)
+    if not (file := results.folder / method_file(found.options.method)).exists():
+        raise unfinished(results.folder)
+    with reading(file):
+        portfolio = file.read_text(encoding="utf-8", errors="replace")
+    return design_findings(
+        found.problem, found.solver, found.instances, found.options, found.study, portfolio
+    )
+
+
 def replay(folder: Path) -> Replay:
-    document = read_plan(folder)
-    with reading(folder / PLAN):
+    config = read_plan(folder).config
+    with reading(plan_file(folder) or folder):
         try:
-            plan, script = document["plan"], document["script"]
-            space: Space = {name: _KINDS[one.pop("kind")](**one) for name, one in script["space"].items()}
-            options = Options().changed(script["options"]).resolved(space)
-            facts = plan["problem"], plan["solver revision"], plan["solver"][0], script["instances"]
-        except KeyError, TypeError, AttributeError, IndexError:
+            space: Space = {name: _KINDS[one.pop("kind")](**one) for name, one in config["space"].items()}
+            options = Options().changed(config["options"]).resolved(space)
+            facts = (
+                config["fixed"]["problem"],
+                config["revision"],
+                config["fixed"]["solver"],
+                config["instances"],
+            )
+        except KeyError, TypeError, AttributeError:
             raise InputError("It does not say all that a report needs. Resuming writes it anew.") from None
 
     costs, repeatable = {}, True

@@ -2,51 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from pathlib import Path
 
 from lkgym.design.exploration import Exploration
-from lkgym.design.folder import PORTFOLIOS
 from lkgym.design.lab import UNITS
 from lkgym.design.options import Options
 from lkgym.design.regression import CONSTANT
-from lkgym.design.replay import replay, unfinished
 from lkgym.design.screening import Screening
 from lkgym.design.space import describe_range, ordered, varying
 from lkgym.design.study import Study
-from lkgym.errors import InputError
 from lkgym.experiment.report.cells import BLANK, Cell, Table, number, p_text, words
-from lkgym.experiment.report.destination import is_our_page
-from lkgym.experiment.report.document import compose
 from lkgym.experiment.report.findings import Exhibit, Findings, Listing, Plot
-from lkgym.experiment.report.folders import PAGE
-from lkgym.files.text import reading
-from lkgym.files.writing import replace_file, writing
 lazy from lkgym.design import figures
-
-
-def rewrite_report(folder: Path, output: Path | None = None) -> Path:
-    """Write a stored design's page again, into its own folder or into `output`."""
-    path = (output or folder).expanduser() / PAGE
-    with reading(path):
-        if path.exists() and not (is_our_page(path) or is_our_page(path, "lkgym design")):
-            raise InputError("It is in the way, and is not a design's report. Choose another output folder.")
-    found = replay(folder)
-    file = folder / PORTFOLIOS / f"{found.options.method}.yaml"
-    if not file.exists():
-        raise unfinished(folder)
-    with reading(file):
-        portfolio = file.read_text(encoding="utf-8", errors="replace")
-    page = design_report(found.problem, found.solver, found.instances, found.options, found.study, portfolio)
-    with writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-    replace_file(path, page)
-    return path
-
-
-def design_report(
-    problem: str, solver: str, instances: int, options: Options, study: Study, portfolio: str
-) -> str:
-    return compose([design_findings(problem, solver, instances, options, study, portfolio)])[0]
 
 
 def design_findings(

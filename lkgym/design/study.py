@@ -33,7 +33,7 @@ class Study:
     clusters: Clusters | None = None
 
 
-def plan(space: Space, options: Options) -> str:
+def describe_trials(space: Space, options: Options) -> str:
     """How many trials it will take."""
     corners, trials = grid_size(space, 2), options.trials_of(options.method)
     others = sum(map(options.trials_of, options.comparators))

@@ -1,8 +1,8 @@
-"""Trials as episodes: run by the experiment runner, and kept in the store."""
+"""Trials as episodes: a stage whose plan grows as the design goes on."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
+from functools import cache
 
 import numpy as np
 
@@ -10,18 +10,21 @@ from lkgym.agents.single import Single
 from lkgym.core.instance import Instance
 from lkgym.core.portfolio import Portfolio, Recipe
 from lkgym.core.problem import Problem
-from lkgym.core.record import Record
 from lkgym.design.lab import Trial
 from lkgym.design.options import Options
 from lkgym.design.space import Configuration, describe
 from lkgym.design.target import Target
 from lkgym.env.settings import Settings
 from lkgym.errors import SolverError
-from lkgym.experiment import store
+from lkgym.experiment.planning import plan_of
+from lkgym.experiment.stage import Stage
 from lkgym.hashing import stream_seed
-from lkgym.play.playing import Player, Task, make_player
-from lkgym.play.runner import Runner
+from lkgym.play.player import Player
+from lkgym.play.playing import EpisodeSpec
+from lkgym.play.spec import AgentSpec
+from lkgym.store.plan import Plan
 
+TRIALS = "trials"
 REAL_TIME = "The trials were charged real time, so the same seed may give another portfolio."
 
 
@@ -29,7 +32,7 @@ def trial_player(problem: Problem, target: Target, configuration: Configuration,
     """The member's name fixes its random stream, so every configuration has the same name."""
     portfolio = Portfolio((Recipe(target.name, target.solver, configuration),))
     settings = Settings(portfolio, options.budget, slices=1, clock=options.clock)
-    return make_player(describe(configuration), Single(), problem, settings, agent_id="trial")
+    return Player.of(AgentSpec(describe(configuration), Single(), Single), problem, settings)
 
 
 def size_of(problem: Problem, instance: Instance) -> int:
@@ -49,51 +52,40 @@ class Episodes:
     """A lab's `Measure`. Blocks go through the instances in a seeded order, each block with its own seed."""
 
     def __init__(
-        self,
-        problem: Problem,
-        target: Target,
-        instances: Sequence[Instance],
-        options: Options,
-        runner: Runner,
-        folder: Path | None,
+        self, problem: Problem, target: Target, instances: Sequence[Instance], options: Options, stage: Stage
     ) -> None:
-        self._problem, self._target, self._options = problem, target, options
-        self._runner, self._folder = runner, folder
+        self._problem, self._target, self._options, self._stage = problem, target, options, stage
         self._instances = sorted(instances, key=lambda one: stream_seed(one.digest, options.seed, "block"))
-        self._costs: dict[str, float] = {}
-        self._budgets: dict[str, float] = {}
+        self._budget_of = cache(lambda place: budget_of(problem, self._instances[place], options))
+        self._planned: list[EpisodeSpec] = []
+        self._saved = 0  # how many of them the stored plan lists
         self.repeatable = True
-        for record in store.read_episodes(folder) if folder else ():
-            self._keep(record)
-        self.stored = len(self._costs)
 
     def __call__(self, trials: Sequence[Trial]) -> Iterator[tuple[int, float]]:
-        tasks = [self._task(*trial) for trial in trials]
-        places = {task.key: place for place, task in enumerate(tasks)}
-        yield from [(place, self._costs[key]) for key, place in places.items() if key in self._costs]
-        for record in self._runner.run(
-            [tasks[place] for key, place in places.items() if key not in self._costs]
-        ):
-            if self._folder:
-                store.append_episode(self._folder, record)
-            if record.error is not None:
+        if not (episodes := [self._episode(*trial) for trial in trials]):
+            return
+        plan = self._stage.accepted(plan_of(episodes, Plan()), episodes)
+        self._planned += episodes
+        if len(self._planned) > 1.2 * self._saved:  # a tuner's every step would take quadratic time
+            self.save_plan()
+        places = {episode.slot: place for place, episode in enumerate(episodes)}
+        for record in self._stage.play(plan, episodes):
+            if record.cost is None:
                 raise SolverError(
                     f"The trial of {record.agent} on {record.instance}, seed {record.seed}, failed: "
                     f"{record.error}\nA factorial needs every trial. Mend the solver, or narrow its ranges "
                     "with `parameters`."
                 )
-            self._keep(record)
-            yield places[record.key], self._costs[record.key]
-
-    def _task(self, configuration: Configuration, block: int) -> Task:
-        instance, options = self._instances[block % len(self._instances)], self._options
-        if instance.digest not in self._budgets:
-            self._budgets[instance.digest] = budget_of(self._problem, instance, options)
-        options = replace(options, budget=self._budgets[instance.digest])
-        player = trial_player(self._problem, self._target, configuration, options)
-        return Task(player, instance, block_seed(options.seed, block))
-
-    def _keep(self, record: Record) -> None:
-        if record.cost is not None:
-            self._costs[record.key] = record.cost
             self.repeatable &= record.repeatable
+            yield places[record.slot], record.cost
+
+    def save_plan(self) -> None:
+        if self._stage.folder and (episodes := self._planned):
+            self._stage.folder.save(self._stage.accepted(plan_of(episodes, Plan()), episodes))
+            self._saved = len(episodes)
+
+    def _episode(self, configuration: Configuration, block: int) -> EpisodeSpec:
+        place = block % len(self._instances)
+        options = replace(self._options, budget=self._budget_of(place))
+        player = trial_player(self._problem, self._target, configuration, options)
+        return EpisodeSpec(player, self._instances[place], block_seed(options.seed, block))

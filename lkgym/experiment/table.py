@@ -1,16 +1,16 @@
 """The table of episodes that `evaluate` returns, and safe CSV."""
 
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
-import pandas as pd
+lazy import pandas as pd
 
+from lkgym.core.cost import same_cost
 from lkgym.core.record import Record
-from lkgym.experiment.store import Manifest
-from lkgym.files.writing import replace_file
+from lkgym.instances.references import reference
+from lkgym.store.plan import Plan
 
-_FIELDS = (
+_OUTCOME = (
     "agent",
     "instance",
     "seed",
@@ -21,31 +21,59 @@ _FIELDS = (
     "elapsed",
     "repeatable",
 )
+_SETTINGS = (
+    "problem",
+    "revision",
+    "portfolio",
+    "portfolio_digest",
+    "budget",
+    "clock",
+    "slices",
+    "sharing",
+    "action",
+)
+
+type Row = dict[str, Any]
 
 
-def episode_row(record: Record, manifest: Manifest) -> dict[str, Any]:
-    """A finished episode, without its solution, trace and slices."""
-    row = {name: getattr(record, name) for name in _FIELDS}
-    if manifest.maximise:
+def episode_row(record: Record, plan: Plan) -> Row:
+    """A finished episode of the plan with its settings, and without its solution, trace and slices."""
+    task, entry = plan.task_of(record.slot), plan.entries[record.agent]
+    assert task
+    portfolio = plan.portfolios[task.portfolio]
+    row: Row = {name: getattr(record, name) for name in _OUTCOME} | {
+        "instance": plan.instances[record.digest]
+    }
+    if plan.maximise:
         row["value"] = 0 - row["cost"]
-    row |= {f"time:{name}": time for name, time in zip(manifest.members, record.member_time, strict=True)}
-    return row | {"problem": manifest.problem, "digest": record.digest, "key": record.key}
+    row |= {f"time:{name}": time for name, time in zip(portfolio.members, record.member_time, strict=True)}
+    shared = plan.problem, plan.revision, portfolio.name, task.portfolio, task.budget, plan.clock
+    row |= zip(_SETTINGS, (*shared, entry.slices, entry.sharing, entry.action), strict=True)
+    return row | {"digest": record.digest, "key": record.key}
 
 
-def episode_table(rows: Iterable[dict[str, Any]], manifest: Manifest) -> pd.DataFrame:
-    """The rows in the order of the plan, however they finished."""
-    agents = {entry.label: place for place, entry in enumerate(manifest.agents)}
-    instances = {digest: place for place, digest in enumerate(manifest.instances)}
-    ordered = sorted(rows, key=lambda row: (agents[row["agent"]], instances[row["digest"]], row["seed"]))
-    return pd.DataFrame(ordered) if ordered else pd.DataFrame(columns=[*_FIELDS, "problem", "digest", "key"])
+def episode_table(rows: Iterable[Row]) -> pd.DataFrame:
+    """A member's claim of a proof is struck out where a known cost, or one in the table, beats it."""
+    rows = list(rows)
+    known = {row["digest"]: reference(row["problem"], row["digest"]) for row in rows}
+    lowest = {digest: entry.cost for digest, entry in known.items() if entry}
+    for row in rows:
+        lowest[row["digest"]] = min(row["cost"], lowest.get(row["digest"], row["cost"]))
+    rows = [
+        row | {"optimal": row["optimal"] and same_cost(row["cost"], lowest[row["digest"]])} for row in rows
+    ]
+    table = pd.DataFrame(rows) if rows else pd.DataFrame(columns=[*_OUTCOME, *_SETTINGS, "digest", "key"])
+    return table.fillna(
+        {name: 0.0 for name in table if name.startswith("time:")}
+    )  # another portfolio's members
 
 
-def write_csv(table: pd.DataFrame, path: Path) -> None:
+def csv_text(table: pd.DataFrame) -> str:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     safe = table.rename(columns=_as_text)
     for column in safe.select_dtypes(exclude=["number", "bool"]):
         safe[column] = safe[column].map(_as_text)
-    replace_file(path, safe.to_csv(index=False, lineterminator="\n"))
+    return str(safe.to_csv(index=False, lineterminator="\n"))
 
 
 def _as_text(cell: Any) -> Any:

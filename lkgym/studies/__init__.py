@@ -6,7 +6,7 @@
     portfolio: paper            # any ordinary key, at the default scale
     seeds: 2
     study:                      # leave this out for a plain comparison of `agents`
-      name: example             # the module or package lkgym.studies.example
+      name: example             # lkgym.studies.example, which `EXPERIMENTS` must list
       rounds: 10                # its own keys, which a user sets as study.rounds=20
     scales:                     # what the other scales change
       smoke: {instances: tiny, study: {rounds: 1}}
@@ -29,6 +29,6 @@ episodes, and plays only its shard's share. The body of `once` must itself skip 
 of one sweep share that folder and enter it in turn, so the first does the work; other shards each do it.
 
 `report` may use only the stored files. It is called at the end of a run or sweep, and by `lkgym report
-FOLDER...`, with all the shards joined, inside `figure_style()`. Jobs of a sweep that differ in more than the
-shard become chapters of one page. See `job.py`, `results.py` and `findings.py`.
+FOLDER...`, with all the shards joined. Jobs of a sweep that differ in more than the
+shard become chapters of one page. See `job.py`, and `results.py` and `findings.py` of the report.
 """

@@ -12,7 +12,7 @@ from lkgym.agents.trials import Explorer, compare_group
 from lkgym.catalog.portfolios import load_portfolio
 from lkgym.catalog.problems import get_problem
 from lkgym.core.record import Rollout
-from lkgym.play.saved import find_model, read_card, revision
+from lkgym.play.card import find_model, read_card, revision
 from lkgym.play.spec import make_agent
 from lkgym.training.fitting import train_model
 from tests.toys import Descent, Hill, walkers

@@ -10,10 +10,8 @@ from lkgym import InputError, SolverError
 from lkgym.catalog.portfolios import load_portfolio
 from lkgym.catalog.problems import get_problem
 from lkgym.design import pipeline
-from lkgym.design.folder import opened
 from lkgym.design.target import find_target, training_instances
-from lkgym.experiment.evaluation import Destination
-from lkgym.experiment.store import read_episodes
+from lkgym.store.episodes import read_episodes
 from tests.design.synthetic import SPACE, Digging, digger
 
 SMALL = {"replicates": 2, "trials": 120, "workers": 1}
@@ -107,22 +105,24 @@ def test_resuming_after_a_change_is_refused(done, design, change):
 
 
 def test_a_folder_is_not_overwritten(done, design, tmp_path):
-    with pytest.raises(InputError, match="already holds a design"):
+    with pytest.raises(InputError, match="already holds results"):
         design(output=done.path.parent)
     (tmp_path / "portfolio.yaml").write_text("mine")
-    with pytest.raises(InputError, match=r"already holds portfolio\.yaml"):
+    with pytest.raises(InputError, match=r"portfolio\.yaml is in the way"):
         design(output=tmp_path)
-    with pytest.raises(InputError, match=r"design\.json"):
+    with pytest.raises(InputError, match=r"run\.json"):
         design(resume=tmp_path)
 
 
-@pytest.mark.parametrize("name", ["study.json", "command.json"])
-def test_another_commands_folder_is_not_taken_over(tmp_path, name):
-    (tmp_path / name).write_text("old")
-    destination = Destination(tmp_path, files={"command.json": "new"})
-    with pytest.raises(InputError, match=f"already holds {name}"), opened(destination, {}, {}):
-        pass
-    assert (tmp_path / name).read_text() == "old"
+@pytest.mark.parametrize(
+    "name", ["study.json", "report.html", "portfolios/rcs.yaml", "trials/episodes.jsonl"]
+)
+def test_no_file_of_the_user_s_is_taken_over(design, tmp_path, name):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(InputError, match=name):
+        design(output=tmp_path)
+    assert (tmp_path / name).read_text() == "mine"
 
 
 def test_a_failed_trial_is_named_and_runs_again_on_resuming(done, design, tmp_path):

@@ -8,12 +8,12 @@ import yaml
 
 import lkgym
 from lkgym import InputError
-from lkgym.commands.report import show_report
-from lkgym.design import pipeline, report
+from lkgym.design import report
 from lkgym.design.options import Options
 from lkgym.design.replay import replay, script_of
 from lkgym.design.target import find_target
-from lkgym.experiment.store import read_episodes
+from lkgym.experiment.report.build import write_report
+from lkgym.store.episodes import read_episodes
 from tests.design.synthetic import Digging
 
 FROZEN = Path(__file__).parents[1] / "stored" / "v1" / "design"
@@ -23,7 +23,6 @@ SMALL = {"replicates": 2, "trials": 120, "workers": 1}
 @pytest.fixture(autouse=True)
 def no_figures(monkeypatch):
     monkeypatch.setattr(report, "draw", lambda *_: {})
-    monkeypatch.setattr(pipeline, "design_report", lambda *_: "")
 
 
 @pytest.fixture
@@ -86,34 +85,32 @@ def test_numpys_numbers_and_narrowed_bounds_can_be_stored():
     assert [kind["default"] for kind in stored.values()] == [0.5, 3, 2]
 
 
-def test_the_report_command_reads_a_design_of_format_version_1(frozen, tmp_path, capsys):
-    show_report([tmp_path])
+def test_the_report_command_reads_a_design_of_format_version_1(frozen, tmp_path):
+    assert write_report([frozen]).path == frozen / "report.html"
     page = (frozen / "report.html").read_text(encoding="utf-8")
-    assert str(frozen / "report.html") in capsys.readouterr().out
     assert "Portfolio design for sa_ts on qap" in page and '<td class="text">5 to 7</td>' in page
     assert [one["tabu_length"] for one in replay(frozen).study.members["constant"]] == [5, 6, 7]
-    show_report([frozen])  # its own page is not in the way
-    show_report([frozen], tmp_path / "elsewhere")
+    write_report([frozen])  # its own page is not in the way
+    write_report([frozen], tmp_path / "elsewhere")
     assert (tmp_path / "elsewhere" / "report.html").read_text(encoding="utf-8") == page
 
 
 def test_the_report_command_replaces_no_other_page(frozen, tmp_path):
     (tmp_path / "report.html").write_text("mine")
     with pytest.raises(InputError, match="in the way"):
-        show_report([frozen], tmp_path)
+        write_report([frozen], tmp_path)
     assert (tmp_path / "report.html").read_text() == "mine"
     shutil.copytree(frozen, tmp_path / "second")
-    with pytest.raises(InputError, match="--output takes one design"):
-        show_report([tmp_path], tmp_path / "joined")
+    assert len(write_report([tmp_path], tmp_path / "joined").chapters) == 2
 
 
 def test_an_unfinished_or_spoiled_design_is_refused(frozen):
     trials = frozen / "trials" / "episodes.jsonl"
     trials.write_bytes(trials.read_bytes()[:-20])
     with pytest.raises(InputError, match="is unfinished"):
-        show_report([frozen])
+        write_report([frozen])
     document = json.loads((frozen / "design.json").read_bytes())
     document["script"]["space"]["alpha"]["kind"] = "os.system"
     (frozen / "design.json").write_text(json.dumps(document))
     with pytest.raises(InputError, match=r"design\.json.*does not say all"):
-        show_report([frozen])
+        write_report([frozen])

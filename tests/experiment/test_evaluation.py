@@ -2,6 +2,7 @@ import json
 import os
 import pickle
 import random
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -10,8 +11,9 @@ import pytest
 import lkgym
 from lkgym.env.control import ControlEnv
 from lkgym.env.settings import Settings
-from lkgym.experiment import store
-from lkgym.experiment.evaluation import Destination, Experiment, run_experiment
+from lkgym.experiment.evaluation import Experiment, run_experiment
+from lkgym.store.episodes import read_episodes
+from lkgym.store.folder import Destination
 from tests.toys import Descent, Hill, walkers
 
 TOY = {"portfolio": walkers(100, 300, noise=5), "budget": 1.0, "seeds": 2, "workers": 1}
@@ -97,7 +99,7 @@ def test_resuming_after_a_torn_line_runs_only_what_is_missing(tmp_path, kept):
     file.write_bytes(torn)
     pd.testing.assert_frame_equal(run([coin, "pcost_min"], resume=tmp_path), whole)
     assert file.read_bytes().startswith(torn)
-    assert sorted(record.key for record in store.read_episodes(tmp_path)) == sorted(whole.key)
+    assert sorted(record.key for record in read_episodes(tmp_path)) == sorted(whole.key)
 
 
 @pytest.mark.parametrize(
@@ -141,7 +143,7 @@ def test_an_episode_is_stored_whole_under_a_version(tmp_path):
     assert (line["slice_member"], line["slice_end"]) == ([0, 1, 0, 1], [0.25, 0.5, 0.75, 1])
     (tmp_path / "episodes.jsonl").write_text(json.dumps(line | {"version": 2}))
     with pytest.raises(lkgym.InputError, match=r"line 1: .*format version is 2"):
-        list(store.read_episodes(tmp_path))
+        list(read_episodes(tmp_path))
 
 
 def test_names_stay_text_in_the_csv(tmp_path):
@@ -165,7 +167,7 @@ def test_names_stay_text_in_the_csv(tmp_path):
         (["ucb", "ucb"], {}, "Two agents"),
         ("ucb", {"seeds": 0}, "seeds must be"),
         ("ucb", {"seed": 1}, "Unknown setting 'seed'. Did you mean 'seeds'"),
-        ("ucb", {"workers": 0}, "workers must be"),
+        ("ucb", {"workers": -1}, "workers must be"),
     ],
 )
 def test_bad_input_is_named(agents, changes, cause):
@@ -182,7 +184,7 @@ def test_workers_see_what_was_set_in_a_module_after_its_import(tmp_path, monkeyp
     assert (run(favourite.policy, workers=2)["time:m1"] == 1).all()
 
 
-def test_state_that_builds_up_slowly_is_caught_too():
+def test_state_that_builds_up_slowly_reaches_no_other_episode():
     class Tires(lkgym.Agent):
         steps = [0]
 
@@ -190,8 +192,7 @@ def test_state_that_builds_up_slowly_is_caught_too():
             self.steps[0] += 1
             return self.steps[0] > 400
 
-    with pytest.raises(lkgym.InputError, match="acts differently"):
-        run(Tires, seeds=4)
+    assert (run(Tires, seeds=8)["time:m0"] == 1).all()
 
 
 def test_a_problem_s_own_settings_are_in_the_key():
@@ -249,24 +250,26 @@ def test_jobs_share_a_model_only_if_it_was_fitted_under_their_settings(tmp_path)
 
 @pytest.mark.parametrize("resume", [False, True])
 @pytest.mark.parametrize(
-    "files",
-    [["design.json"], ["study.json"], ["report.html"], ["config.yaml"], ["multirun.yaml", "0/run.json"]],
+    "name",
+    "run.json design.json episodes.jsonl results.csv best.png best.json report.html config.yaml".split(),  # noqa: SIM905
 )
-def test_a_run_takes_over_no_other_folder(tmp_path, files, resume):
-    (tmp_path / "0").mkdir()
-    for name in files:
-        (tmp_path / name).write_text("old")
+def test_a_run_takes_over_no_file_of_the_user_s(tmp_path, name, resume):
+    (tmp_path / name).write_text("mine")
     destination = Destination(tmp_path, resume, files={"config.yaml": "new", "command.json": "new"})
-    with pytest.raises(lkgym.InputError, match="already holds"):
+    with pytest.raises(lkgym.InputError, match=name):
         run_experiment(Experiment("ucb", Descent, settings=Settings(walkers(1))), destination, False)
-    assert not (tmp_path / "command.json").exists()
+    assert {path.name: path.read_text() for path in tmp_path.glob("[!.]*")} == {name: "mine"}
 
 
 def test_a_run_that_stopped_before_its_plan_may_begin_anew(tmp_path):
-    (tmp_path / "command.json").write_text("old")
-    experiment = Experiment("ucb", Descent, seeds=1, workers=1, settings=Settings(walkers(1)))
-    run_experiment(experiment, Destination(tmp_path, files={"command.json": "new"}), False)
-    assert (tmp_path / "command.json").read_text() == "new"
+    experiment = Experiment("pcost", Descent, seeds=1, workers=1, settings=Settings(walkers(1)))
+    with pytest.raises(lkgym.InputError, match="training instances"):
+        run_experiment(
+            replace(experiment, train_instances="test"), Destination(tmp_path, files={"a": "old"}), False
+        )
+    assert (tmp_path / "a").read_text() == "old"
+    run_experiment(experiment, Destination(tmp_path, files={"a": "new"}), False)
+    assert (tmp_path / "a").read_text() == "new"
 
 
 def test_a_failure_names_the_user_s_line_and_not_the_library_s():

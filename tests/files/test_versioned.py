@@ -1,28 +1,19 @@
 import pytest
 
-from lkgym.commands.arguments import resumed
-from lkgym.design.folder import read_plan
 from lkgym.errors import InputError
-from lkgym.experiment.store import read_manifest
-from lkgym.play.saved import read_card
-from lkgym.studies.gunawan.contest import read_contest
-from lkgym.studies.job import read_study
+from lkgym.play.card import read_card
+from lkgym.store.plan import read_plan
 
-READERS = {
-    "run.json": read_manifest,
-    "command.json": lambda folder: resumed("train", [], folder, []),
-    "design.json": read_plan,
-    "study.json": read_study,
-    "contest.json": read_contest,
-    "card.json": read_card,
-}
+READERS = {"card.json": read_card} | dict.fromkeys(
+    ["run.json", "design.json", "study.json", "contest.json"], read_plan
+)
 
 
 @pytest.mark.parametrize("name", READERS)
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ('{"version": 2}', "Its format version is 2, and this lkgym reads 1"),  # whatever its fields are
+        ('{"version": 3}', "Its format version is 3, and this lkgym reads 2"),  # whatever its fields are
         ('{"version": 1}', "This is not the"),
         ('{"version": 1', "This is not the"),
         ("[]", "This is not the .*no format version"),

@@ -1,12 +1,16 @@
+from pathlib import Path
+
 import pytest
 import yaml
 
-from lkgym.experiment.evaluation import Destination
 from lkgym.experiment.keys import DEFAULTS
+from lkgym.experiment.report.folders import outermost_runs
+from lkgym.experiment.report.results import study_results
+from lkgym.store.folder import Destination
 from lkgym.studies.job import run_study
-from lkgym.studies.results import find_studies
 from tests.commands.conftest import shell  # noqa: F401
-from tests.test_architecture import ROOT
+
+ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture
@@ -17,6 +21,6 @@ def study(tmp_path):
         option = yaml.safe_load((ROOT / "conf" / "experiment" / f"{name}.yaml").read_bytes())
         config = DEFAULTS | option | {"workers": 1, "study": option["study"] | dict(study)} | keys
         run_study(config, Destination(tmp_path / folder, resume))
-        return find_studies([tmp_path / folder])[0]
+        return study_results(outermost_runs([tmp_path / folder]))[0]
 
     return run

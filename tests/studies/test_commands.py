@@ -3,9 +3,9 @@
 import pandas as pd
 import yaml
 
+from lkgym.experiment.report.results import find_studies
 from lkgym.studies import headroom
 from lkgym.studies.report import write_study_report
-from lkgym.studies.results import find_studies
 from tests.test_stored_formats import V1
 
 PORTFOLIO = """

@@ -9,19 +9,20 @@ from omegaconf import OmegaConf
 import lkgym
 from lkgym import InputError
 from lkgym.design import pipeline
-from lkgym.experiment.evaluation import Destination
 from lkgym.experiment.keys import DEFAULTS
+from lkgym.experiment.report.folders import outermost_runs
+from lkgym.experiment.report.results import study_results
 from lkgym.experiment.statistics.comparison import Comparison
 from lkgym.experiment.statistics.pairing import pair
-from lkgym.experiment.store import read_episodes
 from lkgym.instances.references import public
+from lkgym.store.episodes import read_episodes
+from lkgym.store.folder import Destination
+from lkgym.store.plan import read_plan
 from lkgym.studies import gunawan
 from lkgym.studies.gunawan.claims import Claim, weigh
-from lkgym.studies.gunawan.contest import read_contest
 from lkgym.studies.gunawan.groups import _compare, favourite_share, percentages
 from lkgym.studies.gunawan.published import PAPERS
 from lkgym.studies.job import run_study
-from lkgym.studies.results import find_studies
 from tests.commands.conftest import Shell
 
 ROOT = Path(__file__).parents[2]
@@ -37,13 +38,13 @@ def config_of(problem="qap", scale="smoke", **changes):
 
 def conduct(folder, resume=False, overrides=None, **changes):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(pipeline, "design_report", lambda *_: "")
+        patch.setattr(pipeline, "compose", lambda _: ("", {}))
         run_study(config_of(**changes), Destination(folder, resume, overrides=overrides or {}))
     return folder
 
 
 def tables_of(*folders):
-    (results,) = find_studies(list(folders))
+    (results,) = study_results(outermost_runs(folders))
     findings = gunawan.report(results)
     return findings, {table.name: table.exact for table in findings.tables}
 
@@ -130,7 +131,7 @@ def test_a_sweep_of_shards_designs_once_and_ends_in_a_report(tmp_path):
     page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
     assert "LA beats SR" in printed and "RCS" not in printed and "missing" not in page
     assert "Table 5: deviations" in page and "1.742" in page and "Figure 3: what" in page
-    assert len(list(tmp_path.rglob("design.json"))) == 1
+    assert len(list(tmp_path.rglob("portfolio.yaml"))) == 1
 
 
 @pytest.mark.parametrize(("problem", "library"), [("qap", "qaplib"), ("tsp", "tsplib")])
@@ -203,5 +204,5 @@ def test_the_favourite_counts_only_the_second_half():
 
 def test_a_contest_of_format_version_1_opens():
     folder = ROOT / "tests" / "stored" / "v1" / "contest"
-    contest, (record,) = read_contest(folder), read_episodes(folder)
-    assert contest.keys == [record.key] and contest.test == {record.digest: 15}
+    contest, (record,) = read_plan(folder), read_episodes(folder)
+    assert contest.holds(record.slot, record.key) and contest.config["test"] == {record.digest: 15}

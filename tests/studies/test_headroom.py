@@ -1,7 +1,7 @@
 import pytest
 
 from lkgym.errors import InputError
-from lkgym.experiment.store import read_episodes
+from lkgym.store.episodes import read_episodes
 from lkgym.studies import headroom
 from lkgym.studies.headroom.stages import AHEAD, LABEL, TEST
 
@@ -85,7 +85,7 @@ def test_resuming_adds_only_what_is_missing_and_a_refusal_changes_nothing(study,
         study("headroom", **keys)
     with pytest.raises(InputError, match="the budget"):
         study("headroom", resume=True, **keys | {"budget": 2.0})
-    assert '"budget": 1.0' in (tmp_path / "run" / "study.json").read_text()
+    assert '"budget": 1.0' in (tmp_path / "run" / "run.json").read_text()
     before = list(read_episodes(tmp_path / "run" / AHEAD))
     study("headroom", resume=True, **keys | {"seeds": 2})
     after = list(read_episodes(tmp_path / "run" / AHEAD))
@@ -105,4 +105,4 @@ def test_resuming_adds_only_what_is_missing_and_a_refusal_changes_nothing(study,
 def test_bad_keys_are_refused_and_leave_the_folder_free(study, tmp_path, keys, message):
     with pytest.raises(InputError, match=message):
         study("headroom", **TOY | {"portfolio": members("early", "Late")} | keys)
-    assert not (tmp_path / "run" / "study.json").exists()
+    assert not (tmp_path / "run" / "run.json").exists()

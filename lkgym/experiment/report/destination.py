@@ -1,22 +1,17 @@
 """Where a report goes. It replaces the files of an earlier report, and no others."""
 
-import json
+from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
 
-from lkgym.errors import InputError
-from lkgym.experiment.report.folders import PAGE
-from lkgym.experiment.table import write_csv
-from lkgym.files.text import reading
-from lkgym.files.writing import replace_file, writing
+from lkgym.experiment.table import csv_text
+from lkgym.files.owned import own_files, remove_own, write_own
 from lkgym.hashing import digest
+from lkgym.store.folder import PAGE
+from lkgym.store.migration import adopt_files
 
 EXPORTS = "report"
-GENERATOR = "lkgym comparison"  # in the head of the page
-_LISTING = ".files.json"
-
-type Content = str | bytes | pd.DataFrame
 
 
 def default_folder(folders: list[Path]) -> Path:
@@ -25,43 +20,13 @@ def default_folder(folders: list[Path]) -> Path:
     return folders[0] if len(paths) == 1 else Path(f"lkgym-report-{digest(paths)[:8]}")
 
 
-def save(folder: Path, page: str, exports: dict[str, Content]) -> Path:
+def save(folder: Path, page: str, exports: Mapping[str, str | bytes | pd.DataFrame]) -> Path:
     """Write the page, and a folder of tables and figures. A refusal comes before any change."""
-    path, beside = folder / PAGE, folder / EXPORTS
-    with reading(folder):
-        ours = _listed(beside)
-        taken = [each for each in (folder, beside) if each.exists() and not each.is_dir()]
-        taken += [beside / name for name in exports if name not in ours and (beside / name).exists()]
-        taken += [path] if path.exists() and not is_our_page(path) else []
-    if taken:
-        raise InputError(
-            f"{taken[0]} is in the way, and is no part of a report. Choose another output folder."
-        )
-    with writing(beside):
-        beside.mkdir(parents=True, exist_ok=True)
-        for name in ours - exports.keys():
-            (beside / name).unlink(missing_ok=True)
-    replace_file(beside / _LISTING, json.dumps(sorted(exports)))  # first, so that a crash disowns nothing
-    for name, content in exports.items():
-        if isinstance(content, str | bytes):
-            replace_file(beside / name, content)
-        else:
-            write_csv(content, beside / name)
-    replace_file(path, page)
-    return path
-
-
-def is_our_page(path: Path, generator: str = GENERATOR) -> bool:
-    with path.open("rb") as file:
-        return f'<meta name="generator" content="{generator}">'.encode() in file.read(500)
-
-
-def _listed(beside: Path) -> set[str]:
-    """The files of the last report. Only the folder's own entries count, whatever the listing names."""
-    if not (beside / _LISTING).is_file():
-        return set()
-    try:
-        names = set(json.loads((beside / _LISTING).read_bytes()))
-    except ValueError, TypeError:
-        return set()
-    return {path.name for path in beside.iterdir() if path.name in names}
+    files = {
+        f"{EXPORTS}/{name}": content if isinstance(content, str | bytes) else csv_text(content)
+        for name, content in exports.items()
+    }
+    adopt_files(folder)
+    write_own(folder, files | {PAGE: page})
+    remove_own(folder, {name for name in own_files(folder) if name.startswith(f"{EXPORTS}/")} - files.keys())
+    return folder / PAGE

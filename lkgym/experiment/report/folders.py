@@ -1,4 +1,4 @@
-"""What some folders hold: runs, in comparable groups, and the studies and designs among them."""
+"""What some folders hold: runs, in comparable groups, and studies."""
 
 import os
 from collections import defaultdict
@@ -7,14 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from lkgym.errors import InputError
-from lkgym.experiment import store
+from lkgym.store.plan import PLAN, SWEEP, Plan, find_runs, read_plan
 
-PAGE = "report.html"
-STUDY, DESIGN = "study.json", "design.json"  # a folder with one of these has a page of its own
-SWEEP = "multirun.yaml"  # Hydra writes it at a sweep's root
+SHARED = "shared"  # in a sweep: the stages that the shards of a study have in common
 
-Folders = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
-Runs = dict[Path, store.Manifest]
+type Folders = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+type Runs = dict[Path, Plan]
 
 
 def given_folders(folders: Folders) -> list[Path]:
@@ -24,60 +22,38 @@ def given_folders(folders: Folders) -> list[Path]:
     return [Path(folder).expanduser() for folder in listed]
 
 
-def holds_results(folder: Path) -> bool:
-    return bool(store.find_runs(folder) or with_own_pages(folder))
+def outermost_runs(folders: Iterable[Path]) -> Runs:
+    """The runs and studies at or below the folders. A sweep stands for its jobs.
 
-
-def already_begun(folder: Path, what: str = "results") -> InputError:
-    return InputError(f"{folder} already holds {what}. Go on with resume={folder}, or choose another folder.")
-
-
-def require_free(folder: Path, names: Iterable[str] = (), sweep: bool = False) -> None:
-    """Something new will write these files and a page, which may not replace anyone else's.
-
-    A sweep, new or old, owns the folders below it too.
+    A study's stages count only if they are named: they hold training runs and unfair references.
     """
-    if (sweep or (folder / SWEEP).exists()) and holds_results(folder):
-        raise already_begun(folder)
-    if taken := [name for name in (STUDY, DESIGN, *names, PAGE) if (folder / name).exists()]:
-        raise InputError(f"{folder} already holds {taken[0]}. Choose another folder.")
+    found: Runs = {}
+    for folder in folders:
+        if not folder.is_dir():
+            raise InputError(f"{folder} is not a folder.")
+        plans = {path.resolve(): read_plan(path) for path in find_runs(folder)}
+        homes = {path / SHARED if plan.study == SWEEP else path for path, plan in plans.items() if plan.study}
+        plans = {path: plan for path, plan in plans.items() if plan.tasks or plan.study not in (None, SWEEP)}
+        if not plans:
+            raise InputError(f"There is no run in {folder}: no {PLAN} at or below it plans an episode.")
+        found |= {path: plan for path, plan in plans.items() if homes.isdisjoint(path.parents)}
+    # Shorter names come first, so that a sweep's job 2 comes before its job 10.
+    return dict(sorted(found.items(), key=lambda item: [(len(part), part) for part in item[0].parts]))
 
 
-def in_order(paths: Iterable[Path]) -> list[Path]:
-    """Each once. Shorter names come first, so that a sweep's job 2 comes before its job 10."""
-    return sorted({path.resolve() for path in paths}, key=lambda path: [(len(p), p) for p in path.parts])
+def first_hashes(plans: Iterable[Plan]) -> dict[str, str]:
+    """What joins the shards that were resumed after an upgrade to those that were not."""
+    return {now: before for plan in plans for now, before in plan.formerly.items()}
 
 
-def with_own_pages(folder: Path) -> list[Path]:
-    """The outermost studies and designs at or below a folder."""
-    homes = {path.parent for name in (STUDY, DESIGN) for path in folder.rglob(name)}
-    return sorted(home for home in homes if homes.isdisjoint(home.parents))
-
-
-def comparable_runs(folders: list[Path]) -> list[Runs]:
-    """The runs at or below the folders, in groups whose costs may be compared."""
+def comparable(runs: Runs) -> list[Runs]:
+    """In groups whose costs may be compared."""
+    first = first_hashes(runs.values())
     groups: dict[tuple[Any, ...], Runs] = defaultdict(dict)
-    for path in in_order(run for folder in folders for run in _runs_in(folder)):
-        plan = store.read_manifest(path)
-        groups[plan.problem, plan.portfolio_digest, plan.revision, plan.clock, plan.budget][path] = plan
+    for path, plan in runs.items():
+        portfolios = tuple(sorted(first.get(key, key) for key in plan.portfolios))
+        budgets = tuple(sorted({task.budget or 0 for task in plan.tasks}))
+        groups[plan.problem, portfolios, first.get(plan.revision, plan.revision), plan.clock, budgets][
+            path
+        ] = plan
     return [groups[key] for key in sorted(groups)]
-
-
-def _runs_in(folder: Path) -> list[Path]:
-    """A study's stages count only if they are named: they hold training runs and unfair references."""
-    if not folder.is_dir():
-        raise InputError(f"{folder} is not a folder.")
-    homes = with_own_pages(folder)
-    if found := [run for run in store.find_runs(folder) if set(homes).isdisjoint(run.parents)]:
-        return found
-    homes += [above for above in folder.resolve().parents if _has_own_page(above)]
-    if homes:
-        raise InputError(
-            f"There is no run to compare in {folder}. An experiment or a design has a page of its own, "
-            f"which this writes: lkgym report {homes[0]}"
-        )
-    raise InputError(f"There is no run in {folder}: no folder at or below it has a {store.MANIFEST}.")
-
-
-def _has_own_page(folder: Path) -> bool:
-    return (folder / STUDY).is_file() or (folder / DESIGN).is_file()

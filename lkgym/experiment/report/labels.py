@@ -1,10 +1,10 @@
 """Names for the agents and instances of several runs, each of which means one thing."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from lkgym.experiment.store import AgentEntry, Manifest
+from lkgym.experiment.report.folders import first_hashes
+from lkgym.store.plan import AgentEntry, Plan
 
 # These choose episodes or machines, or they keep whole comparisons apart. None tells two agents apart.
 _NOT_THE_AGENTS = {
@@ -18,7 +18,7 @@ class Contestant:
     """An agent as one label and one identity, in however many runs."""
 
     entry: AgentEntry
-    manifests: list[Manifest] = field(default_factory=list)
+    plans: list[Plan] = field(default_factory=list)
     name: str = ""
 
     def own_settings(self) -> str:
@@ -26,7 +26,7 @@ class Contestant:
         own = [
             f"{name}={getattr(self.entry, name)}"
             for name in ("slices", "sharing")
-            if any(getattr(self.entry, name) != getattr(manifest, name) for manifest in self.manifests)
+            if any(getattr(self.entry, name) != getattr(plan, name) for plan in self.plans)
         ]
         return printable(", ".join(own))
 
@@ -34,8 +34,8 @@ class Contestant:
         """The overrides that all its runs agree on, with its slices and sharing."""
         shared = {
             name.lstrip("+~"): value
-            for name, value in self.manifests[0].overrides.items()
-            if all(manifest.overrides.get(name) == value for manifest in self.manifests)
+            for name, value in self.plans[0].overrides.items()
+            if all(plan.overrides.get(name) == value for plan in self.plans)
         }
         swept = {
             name: value
@@ -50,12 +50,17 @@ def printable(text: object) -> str:
     return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in str(text))
 
 
-def name_contestants(manifests: Iterable[Manifest]) -> dict[tuple[str, str], Contestant]:
+def name_contestants(plans: list[Plan]) -> dict[tuple[str, str], Contestant]:
     """By label and identity. Those that share a label are told apart by the values in which they differ."""
     found: dict[tuple[str, str], Contestant] = {}
-    for manifest in manifests:
-        for entry in manifest.agents:
-            found.setdefault((entry.label, entry.identity), Contestant(entry)).manifests.append(manifest)
+    first, by_entry = first_hashes(plans), {}
+    for plan in plans:
+        for entry in plan.agents:
+            contestant = found.setdefault(
+                (entry.label, first.get(entry.identity, entry.identity)), Contestant(entry)
+            )
+            contestant.plans.append(plan)
+            by_entry[entry.label, entry.identity] = contestant
     namesakes = defaultdict(list)
     for contestant in found.values():
         namesakes[contestant.entry.label].append(contestant)
@@ -67,7 +72,7 @@ def name_contestants(manifests: Iterable[Manifest]) -> dict[tuple[str, str], Con
     names = distinct([(each.name, each.entry.identity) for each in found.values()])
     for contestant, name in zip(found.values(), names, strict=True):
         contestant.name = name
-    return found
+    return by_entry
 
 
 def distinct(labels: list[tuple[str, str]]) -> list[str]:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from lkgym.errors import InputError
 from lkgym.experiment.report.cells import cost_text
 from lkgym.experiment.report.section import Section
-from lkgym.experiment.store import PICTURE, PICTURE_FACTS
 from lkgym.files.text import reading
+from lkgym.store.folder import PICTURE, PICTURE_FACTS
 
 _PNG = b"\x89PNG\r\n\x1a\n"
 

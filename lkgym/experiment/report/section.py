@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from lkgym.experiment.report.collecting import collect
+from lkgym.experiment.report.collecting import collect, members_of
 from lkgym.experiment.report.folders import Runs
 from lkgym.experiment.report.labels import printable
 from lkgym.experiment.statistics.cautions import cautions, counted, some
@@ -21,10 +21,15 @@ class Section:
     def __init__(self, runs: Runs) -> None:
         self.runs = runs
         self.plan = plan = next(iter(runs.values()))
-        self.title = printable(
-            f"{plan.problem}, portfolio {plan.portfolio}, {plan.budget:g} s of {plan.clock} time"
+        self.member_names = members_of(runs)
+        self.members = [printable(name) for name in self.member_names]
+        self.portfolios = some([f"{entry.name} ({key[:8]})" for key, entry in plan.portfolios.items()])
+        budgets = sorted({task.budget for task in plan.tasks if task.budget})
+        self.budgets = (
+            " to ".join(f"{budget:g}" for budget in sorted({*budgets[:1], *budgets[-1:]})) or "some"
         )
-        self.members = [printable(name) for name in plan.members]
+        names = some(list(dict.fromkeys(entry.name for entry in plan.portfolios.values())))
+        self.title = printable(f"{plan.problem}, portfolio {names}, {self.budgets} s of {plan.clock} time")
         self.episodes = collect(runs)
         statuses = Counter(gap.status for gap in self.episodes.gaps)
         self.finished, self.failed, self.missing = (
@@ -41,15 +46,15 @@ class Section:
         plan, plans = self.plan, self.runs.values()
         facts = {
             "Problem": plan.problem + (", maximised" if plan.maximise else ""),
-            "Portfolio": f"{plan.portfolio} ({plan.portfolio_digest[:8]})",
-            "Members": str(len(plan.members)),
-            "Budget": f"{plan.budget:g} s",
+            "Portfolio": self.portfolios,
+            "Members": str(len(self.members)),
+            "Budget": f"{self.budgets} s",
             "Clock": plan.clock,
             "Slices": ", ".join(dict.fromkeys(str(each.slices) for each in plans)),
             "Sharing": ", ".join(dict.fromkeys(each.sharing for each in plans)),
             "Revision": plan.revision,
             "Instances": f"{len({key for each in plans for key in each.instances}):,}",
-            "Seeds": f"{len({seed for each in plans for seed in each.seeds}):,}",
+            "Seeds": f"{len({seed for each in plans for task in each.tasks for seed in task.seeds}):,}",
         }
         return {name: printable(value) for name, value in facts.items()}
 
@@ -70,7 +75,7 @@ class Section:
     def time_shares(self) -> np.ndarray:
         """[agent, member] in the ranking's order: the share of the members' time on the ranked episodes."""
         assert self.comparison
-        times = np.array([self.comparison.column(f"time:{name}").sum(axis=1) for name in self.plan.members]).T
+        times = np.array([self.comparison.column(f"time:{name}").sum(axis=1) for name in self.member_names]).T
         totals = times.sum(axis=1, keepdims=True)
         return times / np.where(totals > 0, totals, 1)
 
@@ -90,7 +95,7 @@ class Section:
                 f"when run again: {some(list(self._unrepeatable))}."
             )
         if self._overruns:
-            worst = episodes.table["elapsed"].max() / self.plan.budget - 1
+            worst = (episodes.table["elapsed"] / episodes.table["budget"]).max() - 1
             notes.append(
                 f"{counted(self._overruns.total(), 'episode')} overran the budget by more than "
                 f"{OVERRUN - 1:.0%}, the worst by {worst:,.0%}: {some(list(self._overruns))}."
@@ -112,17 +117,21 @@ class Section:
     @cached_property
     def _overruns(self) -> Counter[str]:
         table = self.episodes.table
-        return Counter(table["agent"][table["elapsed"] > OVERRUN * self.plan.budget] if self.finished else ())
+        return Counter(
+            table["agent"][table["elapsed"] > OVERRUN * table["budget"].astype(float)]
+            if self.finished
+            else ()
+        )
 
     def _compare(self) -> Comparison | None:
         if not self.finished or not (pairing := pair(self.episodes.table)).instances:
             return None
         singles = {self.episodes.contestants[name].entry.member: name for name in reversed(pairing.agents)}
-        complete = singles.keys() >= set(self.plan.members)
+        complete = singles.keys() >= set(self.member_names)
         return Comparison(
             self.episodes.table,
             pairing,
-            [singles[member] for member in self.plan.members] if complete else (),
+            [singles[member] for member in self.member_names] if complete else (),
         )
 
 
@@ -133,6 +142,6 @@ def make_sections(groups: list[Runs]) -> list[Section]:
     for section in sections:
         if uses[section.title] > 1:
             section.title += printable(
-                f" (revision {section.plan.revision}, digest {section.plan.portfolio_digest[:8]})"
+                f" (revision {section.plan.revision}, digest {next(iter(section.plan.portfolios))[:8]})"
             )
     return sections

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from lkgym.catalog.problems import get_problem
 from lkgym.core.portfolio import Portfolio
-from lkgym.play.spec import ALL_SINGLES
+from lkgym.experiment.report.findings import Findings
+from lkgym.experiment.report.results import Results
+from lkgym.play.parsing import ALL_SINGLES
 from lkgym.studies.carchrae_beck import claims, tables
 from lkgym.studies.carchrae_beck.methods import SWITCHING, all_methods, pure_methods
-from lkgym.studies.findings import Findings
 from lkgym.studies.job import StudyJob, listed
-from lkgym.studies.results import Results
 
 LEARNING, TEST = "learning", "test"
 

@@ -11,13 +11,13 @@ from lkgym.agents.prediction import LOOKS, Predictor
 from lkgym.agents.simple_prediction import SimplePrediction
 from lkgym.core.ratios import relative_error
 from lkgym.core.record import Record
+from lkgym.experiment.report.results import ranked
 from lkgym.experiment.report.section import Section
 from lkgym.experiment.report.timelines import TENTHS
 from lkgym.experiment.statistics.cautions import on_zero_references
 from lkgym.experiment.statistics.oracles import ORACLES, family, oracle_choices
 from lkgym.experiment.statistics.pairing import Pairing
 from lkgym.experiment.statistics.resampling import STRICT_LEVEL, flips_for, paired_t_test
-from lkgym.studies.results import ranked
 
 SWITCHING = ("rl_double", "rl_static", "nl_double", "nl_static")
 PREDICTORS = {"bayes": Bayes, "pcost_min": SimplePrediction}
@@ -100,10 +100,13 @@ def pure_methods(section: Section, records: Iterable[Record]) -> Methods:
     comparison, episodes = ranked(section), section.episodes
     pairing = comparison.pairing
     singles = {episodes.contestants[name].entry.member: name for name in reversed(pairing.agents)}
-    pure = [singles[member] for member in section.plan.members]
+    pure = [singles[member] for member in section.member_names]
     rows = dict(zip(pairing.agents, pairing.rows, strict=True))
     keys = episodes.table["key"].to_numpy()[np.array([rows[name] for name in pure]).T]
-    wanted, times = set(keys.flat), np.arange(LOOKS) * (comparison.budget or section.plan.budget) / LOOKS
+    wanted, times = (
+        set(keys.flat),
+        np.arange(LOOKS) * (comparison.budget or section.plan.tasks[0].budget or 0) / LOOKS,
+    )
     traces = {r.key: [*map(r.cost_at, times), r.cost] for r in records if r.key in wanted}
     costs = {name: episodes.curves[own][:, TENTHS] for name, own in rows.items()}
     by_run = np.array([[traces[key] for key in run] for run in keys])

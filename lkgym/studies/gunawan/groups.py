@@ -9,11 +9,10 @@ import pandas as pd
 from lkgym.core.record import Record
 from lkgym.design.replay import Replay, replay
 from lkgym.errors import InputError
+from lkgym.experiment.report.results import Results
 from lkgym.experiment.statistics.comparison import Comparison
 from lkgym.experiment.statistics.pairing import pair
-from lkgym.studies.gunawan.contest import read_contest
 from lkgym.studies.gunawan.methods import CONTROLS, WATCHED
-from lkgym.studies.results import Results
 
 _COLUMNS = ("agent", "instance", "digest", "seed", "cost", "mean_cost")
 
@@ -32,38 +31,40 @@ class GroupResults:
 
 
 def read_group(results: Results, name: str, methods: Sequence[str]) -> GroupResults:
-    design, stage = replay(results.folders(f"design-{name}")[0]), f"contest-{name}"
-    contest, *others = map(read_contest, results.folders(stage))
-    if any(other != contest for other in others):
+    design, stage = replay(next(iter(results.runs(f"design-{name}")))), f"contest-{name}"
+    plans = list(results.runs(stage).values())
+    # A shard of version 1 knows only the keys of the others' episodes, and not their tasks.
+    if len({(plan.revision, *plan.portfolios) for plan in plans if not plan.inherited}) > 1:
         raise InputError(f"The shards of {stage} differ in their portfolios or solver revision.")
+    planned = max(len({slot for plan in plans for slot in plan.slots()}), len(plans[0].inherited))
 
-    waiting, rows, shares = set(contest.keys), [], []
+    sizes, seen, rows, shares = plans[0].config["test"], set(), [], []
     watched: tuple[tuple[int, int, str], Record] | None = None
     for record in results.records(stage):
-        if record.key not in waiting:
+        if record.slot in seen:
             continue
-        waiting.remove(record.key)
+        seen.add(record.slot)
         rows.append([getattr(record, column) for column in _COLUMNS])
-        if record.agent == WATCHED and record.digest in contest.test:
+        if record.agent == WATCHED and record.digest in sizes:
             shares += [favourite_share(record.slice_member)] if record.slice_member else []
-            order = -contest.test[record.digest], record.seed, record.digest
+            order = -sizes[record.digest], record.seed, record.digest
             if not watched or order < watched[0]:
                 watched = order, record
 
     # Sorted, so that neither the shards nor the order of finishing can change a tie or a resampled p value.
     table = pd.DataFrame(rows, columns=_COLUMNS).assign(problem=design.problem)
     table = table.sort_values(["instance", "seed", "agent"])
-    test = table[table["digest"].isin(contest.test)]
+    test = table[table["digest"].isin(sizes)]
     comparisons = _compare(test, methods), _compare(table, methods), _compare(test, [*methods, *CONTROLS])
     paper_test, paper_all, with_controls = comparisons
     if not (watched and paper_test and paper_all and with_controls):
         raise InputError(
             f"In {stage}, no test instance has been finished by every method. Name the folders of all "
-            f"shards, or go on with resume={results.shards[0]}."
+            f"shards, or go on with resume={results.folder}."
         )
     (size, _, _), record = watched
     return GroupResults(
-        name, design, paper_test, paper_all, with_controls, len(waiting), shares, record, -size
+        name, design, paper_test, paper_all, with_controls, planned - len(seen), shares, record, -size
     )
 
 

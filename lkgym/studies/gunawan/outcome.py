@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
+from lkgym.experiment.report.findings import Findings
 from lkgym.experiment.report.labels import printable
+from lkgym.experiment.report.results import Results
 from lkgym.experiment.statistics.cautions import counted, some
 from lkgym.experiment.statistics.references import OBSERVED
-from lkgym.studies.findings import Findings
 from lkgym.studies.gunawan import claims, tables
 from lkgym.studies.gunawan.groups import GroupResults, read_group
 from lkgym.studies.gunawan.methods import CONTROLS
 from lkgym.studies.gunawan.published import SCREENED
 from lkgym.studies.gunawan.stages import groups_of, paper_of
-from lkgym.studies.results import Results
 lazy from lkgym.studies.gunawan import figures
 
 

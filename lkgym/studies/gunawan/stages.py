@@ -14,12 +14,12 @@ from lkgym.design.target import training_instances
 from lkgym.design.trials import budget_of, size_of
 from lkgym.env.settings import Settings
 from lkgym.errors import InputError, require_choice, require_integer
+from lkgym.experiment.outcome import compare
+from lkgym.experiment.planning import plan_of
 from lkgym.instances.catalog import resolve
-from lkgym.play.display import console
-from lkgym.play.playing import Task, make_player
-from lkgym.play.runner import Runner
-from lkgym.play.spec import make_agent
-from lkgym.studies.gunawan.contest import Contest, play_missing, write_contest
+from lkgym.play.parsing import parse_agent
+from lkgym.play.player import Player
+from lkgym.play.playing import EpisodeSpec
 from lkgym.studies.gunawan.methods import CONTROLS, COPIES, METHODS
 from lkgym.studies.gunawan.published import PAPERS, Paper
 from lkgym.studies.job import StudyJob
@@ -42,8 +42,7 @@ def run(job: StudyJob) -> None:
     _refuse_unused_keys(job)
     paper = paper_of(config)
     settings = job.experiment([]).settings.resolved(problem)
-    seeds = require_integer("seeds", config["seeds"], 1, MAX_SEEDS)
-    shard, shards = job.shard()
+    seeds = list(range(require_integer("seeds", config["seeds"], 1, MAX_SEEDS)))
     options = _design_options(own, paper, settings, config["workers"])
     # Every instance is read before anything runs, so that a missing file shows at once.
     splits = {group: _split(problem, group, own["splits"]) for group in groups_of(config)}
@@ -53,15 +52,12 @@ def run(job: StudyJob) -> None:
             design = run_design(problem, replace(options, instances=split.train), destination, job.show)
         (tuned,) = design.portfolios["paramils"]["members"].values()
         portfolios = design.portfolios | {COPIES: {f"copy_{n + 1}": tuned for n in range(options.size)}}
-        tasks = list(_tasks(problem, paper, split, portfolios, settings, options, seeds))
-
-        folder = job.stage(f"contest-{group}").folder
-        console(job.show).print(f"Stage: {folder.name}")
+        episodes = list(_episodes(problem, paper, split, portfolios, settings, options, seeds))
+        # The report needs each test instance's size. All others are training instances.
         sizes = {instance.digest: size_of(problem, instance) for instance in split.test}
-        write_contest(folder, Contest(sizes, [task.key for task in tasks]))
-        share = [task for task in tasks if int(task.key, 16) % shards == shard]
-        with Runner(config["workers"]) as runner:
-            play_missing(folder, share, runner, job.show)
+        base = replace(job.folder.plan, study=None, config={"test": sizes}, slices=settings.slices)
+        with job.stage(f"contest-{group}") as stage:
+            compare(stage, plan_of(episodes, base), episodes, job.show)
 
 
 def paper_of(config: Mapping[str, Any]) -> Paper:
@@ -78,7 +74,7 @@ def groups_of(config: Mapping[str, Any]) -> list[str]:
 
 def _refuse_unused_keys(job: StudyJob) -> None:
     for key in _UNUSED_KEYS:
-        if key in job.destination.overrides:
+        if key in job.folder.destination.overrides:
             raise InputError(
                 f"This experiment does not use {key}=. It designs its own portfolios for the paper's "
                 "selectors, and study.splits names its instances."
@@ -112,21 +108,21 @@ def _split(problem: Problem, group: str, splits: Any) -> Split:
     return split
 
 
-def _tasks(
+def _episodes(
     problem: Problem,
     paper: Paper,
     split: Split,
     portfolios: Mapping[str, Any],
     settings: Settings,
     options: Options,
-    seeds: int,
-) -> Iterator[Task]:
+    seeds: list[int],
+) -> Iterator[EpisodeSpec]:
     """Seed by seed, so that a contest cut short has every method on the same instances."""
     loaded = {name: load_portfolio(document, problem) for name, document in portfolios.items()}
     methods = {label: METHODS[label] for label in paper.methods}
     entries = []
     for instances, entrants in (split.test, methods | CONTROLS), (split.train, methods):
-        agents = {label: make_agent(method.agent) for label, method in entrants.items()}
+        agents = {label: parse_agent(method.agent, label) for label, method in entrants.items()}
         for instance in instances:
             budget = budget_of(problem, instance, options)
             for label, method in entrants.items():
@@ -137,5 +133,5 @@ def _tasks(
                     slices=1 if method.agent == "single" else settings.slices,
                     sharing=method.sharing or settings.sharing,
                 )
-                entries.append((make_player(label, agents[label], problem, own), instance))
-    return (Task(player, instance, seed) for seed in range(seeds) for player, instance in entries)
+                entries.append((Player.of(agents[label], problem, own), instance))
+    return (EpisodeSpec(player, instance, seed) for seed in seeds for player, instance in entries)

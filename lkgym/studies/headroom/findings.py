@@ -8,6 +8,7 @@ import pandas as pd
 from lkgym.experiment.report import figures, tables
 from lkgym.experiment.report.cells import BLANK, Cell, Table, number, p_text, percent_format, words
 from lkgym.experiment.report.findings import Findings
+from lkgym.experiment.report.results import Results, ranked
 from lkgym.experiment.report.section import Section
 from lkgym.experiment.statistics.comparison import Comparison
 from lkgym.experiment.statistics.resampling import (
@@ -20,7 +21,6 @@ from lkgym.experiment.statistics.resampling import (
     paired_t_test,
 )
 from lkgym.studies.headroom.stages import AHEAD, LABEL, TEST, TRAIN
-from lkgym.studies.results import Results, ranked
 
 MEMBER, BASELINE, CONTROL, ORACLE, UPPER = "member", "baseline", "control", "oracle", "upper"
 _UNFAIR = (

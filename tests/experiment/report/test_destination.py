@@ -1,13 +1,13 @@
-import json
+import hashlib
 from pathlib import Path
 
 import pytest
 
 from lkgym import InputError
-from lkgym.experiment.report.destination import GENERATOR, default_folder, save
-from lkgym.experiment.report.page import render
+from lkgym.experiment.report.destination import default_folder, save
+from lkgym.files.owned import CHECKSUMS
 
-PAGE = render("comparison.html.jinja", title="t", chapters=[], generator=GENERATOR, exports="report")
+PAGE = "<html>"
 
 
 def contents(folder):
@@ -26,20 +26,28 @@ def test_a_report_replaces_the_last_and_leaves_other_files(tmp_path):
 
 @pytest.mark.parametrize("name", ["report.html", "report", "report/a.tex"])
 def test_a_file_that_is_not_a_reports_is_never_overwritten(tmp_path, name):
-    other_kind_of_page = render("page.html.jinja", title="A portfolio's design")
     (tmp_path / name).parent.mkdir(exist_ok=True)
-    (tmp_path / name).write_text(other_kind_of_page)
+    (tmp_path / name).write_text("mine")
     with pytest.raises(InputError, match="is in the way"):
         save(tmp_path, PAGE, {"a.tex": "new"})
-    assert contents(tmp_path) == {name: other_kind_of_page}
+    assert contents(tmp_path) == {name: "mine"}
 
 
-def test_a_listing_cannot_claim_files_elsewhere(tmp_path):
-    save(tmp_path, PAGE, {})
+def test_a_list_cannot_claim_files_elsewhere(tmp_path):
+    save(tmp_path, PAGE, {"a.tex": "old"})
     (tmp_path / "thesis.tex").write_text("mine")
-    (tmp_path / "report" / ".files.json").write_text(json.dumps(["../thesis.tex"]))
+    (tmp_path / CHECKSUMS).open("a").write(f"\n{hashlib.sha256(b'mine').hexdigest()}  report/../thesis.tex")
     save(tmp_path, PAGE, {})
     assert (tmp_path / "thesis.tex").exists()
+
+
+def test_an_export_that_was_edited_is_kept(tmp_path):
+    save(tmp_path, PAGE, {"a.tex": "old"})
+    (tmp_path / "report/a.tex").write_text("polished")
+    with pytest.raises(InputError, match="has been changed since"):
+        save(tmp_path, PAGE, {"a.tex": "new"})
+    save(tmp_path, PAGE, {})
+    assert (tmp_path / "report/a.tex").read_text() == "polished"
 
 
 def test_each_choice_of_folders_has_its_own_default():

@@ -1,10 +1,8 @@
-import re
-
 import pytest
-from rich.console import Console
 
 from lkgym import InputError
 from lkgym.experiment.report.build import join
+from lkgym.store.plan import Plan, write_plan
 from tests.experiment.report.runs import write_run
 
 
@@ -12,27 +10,24 @@ from tests.experiment.report.runs import write_run
 def mixed(tmp_path):
     write_run(tmp_path / "plain", ["a"])
     write_run(tmp_path / "study" / "stage", ["unfair"])
-    for name in "study/contest", "study/inner", "design/trials":
-        (tmp_path / name).mkdir(parents=True)
-    for name in "study/study.json", "study/inner/design.json", "design/design.json":
-        (tmp_path / name).touch()
+    write_plan(tmp_path / "study", Plan(study="headroom", config={"study": {}}))
     return tmp_path
 
 
-def test_studies_and_designs_among_runs_are_left_out_and_named(mixed):
-    report, console = join(mixed), Console(width=1000)
-    assert report.sections[0].comparison.agents == ["a"]
-    with console.capture() as printed:
-        report.show(console)
-    assert f"lkgym report: {mixed / 'design'}, {mixed / 'study'}." in printed.get()
+def test_an_unfinished_study_among_runs_is_left_out_and_named(mixed):
+    report = join(mixed)
+    assert report.sections[0].comparison.agents == ["a"] and len(report.chapters) == 1
+    assert f"resume={mixed / 'study'}" in report.left_out[0]
+    with pytest.raises(InputError, match="has not begun"):
+        join(mixed / "study")
 
 
 def test_a_stage_that_is_named_is_an_ordinary_run(mixed):
     report = join([mixed / "plain", mixed / "study" / "stage"])
-    assert report.sections[0].comparison.agents == ["a", "unfair"] and not report.passed_over
+    assert report.sections[0].comparison.agents == ["a", "unfair"] and not report.left_out
 
 
-@pytest.mark.parametrize("name", ["study", "study/contest", "design", "design/trials"])
-def test_other_folders_of_a_study_or_design_lead_to_its_page(mixed, name):
-    with pytest.raises(InputError, match=re.escape(f"lkgym report {mixed / name.partition('/')[0]}") + "$"):
-        join([mixed / "plain", mixed / name])
+def test_a_stored_name_leads_to_no_other_module(tmp_path):
+    write_plan(tmp_path, Plan(study="job"))
+    with pytest.raises(InputError, match="Unknown study 'job'"):
+        join(tmp_path)

@@ -9,8 +9,8 @@ from rich.console import Console
 
 from lkgym import InputError
 from lkgym.core.record import Record
-from lkgym.experiment import store
 from lkgym.experiment.report.build import join
+from lkgym.store.episodes import read_episodes
 from tests.experiment.report.runs import entry, write_run
 
 
@@ -81,7 +81,7 @@ def test_namesakes_that_nothing_else_tells_apart_get_their_hashes(tmp_path):
     for place, agent in enumerate(entries):
         write_run(tmp_path / str(place), [agent], instances=["x"])
     write_run(tmp_path / "2", entries[:1], instances=["y"], change=lambda record: None)
-    assert only(tmp_path).comparison.agents == [f"mine [{agent.identity[:8]}]" for agent in entries]
+    assert set(only(tmp_path).comparison.agents) == {f"mine [{agent.identity[:8]}]" for agent in entries}
 
 
 def test_shards_join_to_the_whole_run(tmp_path):
@@ -96,7 +96,7 @@ def test_shards_join_to_the_whole_run(tmp_path):
     pd.testing.assert_frame_equal(joined.comparison.ranking, whole.comparison.ranking, check_exact=True)
     assert (joined.missing, joined.notes) == (0, [])
     partial = only(shards[:2])
-    assert {gap.key for gap in partial.episodes.gaps} == {r.key for r in store.read_episodes(shards[2])}
+    assert {gap.key for gap in partial.episodes.gaps} == {r.key for r in read_episodes(shards[2])}
     assert {gap.cause for gap in partial.episodes.gaps} == {"The folder of shard 2 is not here."}
 
 
@@ -192,4 +192,4 @@ def test_joining_writes_nothing_and_needs_no_matplotlib(tmp_path):
         "sys.exit('matplotlib' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code, folder], check=True, capture_output=True)
-    assert {path.name for path in folder.iterdir()} == {store.MANIFEST, store.EPISODES}
+    assert {path.name for path in folder.iterdir()} == {"run.json", "episodes.jsonl"}

@@ -1,0 +1,110 @@
+"""Playing a plan. Every run, and every stage of a study, is sharded, resumed and stored here."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from lkgym.core.record import Record
+from lkgym.errors import InputError
+from lkgym.experiment import resuming
+from lkgym.play.display import counting
+from lkgym.play.playing import EpisodeSpec
+from lkgym.play.runner import Runner
+from lkgym.store.episodes import Slot, append_episode, read_with_offsets
+from lkgym.store.folder import RunFolder
+from lkgym.store.plan import Plan
+
+_AUDITS = 3  # of each user's policy: the very first episode may be over in one step
+
+
+class Stage:
+    """Without a folder nothing is stored. A plan that `grows` begins with less than its last one held."""
+
+    def __init__(self, folder: RunFolder | None, runner: Runner, grows: bool = False) -> None:
+        self.folder, self.runner, self._grows = folder, runner, grows
+        self.old = folder.old if folder else None
+        self._stored: dict[Slot, tuple[str, int]] = {}  # each finished episode's key and place in the file
+        self._replayed = False
+        for offset, record in read_with_offsets(folder.path) if folder else ():
+            if record.error is None:
+                self._stored[record.slot] = record.key, offset
+
+    def __len__(self) -> int:
+        return len(self._stored)
+
+    def require_same_tasks(self, plan: Plan, episodes: Sequence[EpisodeSpec]) -> list[resuming.Change]:
+        """This much can be checked before the agents are fitted."""
+        if not self.old:
+            return []
+        plugins = {
+            one.player.portfolio_digest for one in episodes if one.player.settings.portfolio.has_plugins
+        }
+        return self._allowed(plan, resuming.task_changes(self.old, plan, plugins, self._grows))
+
+    def accepted(self, plan: Plan, episodes: Sequence[EpisodeSpec]) -> Plan:
+        """The plan of these episodes, tied to what the folder holds. A changed policy or task is refused."""
+        if not (old := self.old):
+            return plan
+        changes = self.require_same_tasks(plan, episodes) + self._allowed(
+            plan, resuming.agent_changes(old, plan)
+        )
+        is_foreign = resuming.is_foreign(old, plan)
+        finished = [
+            one for one in episodes if one.slot in self._stored and old.holds(one.slot, self._key(one))
+        ]
+        if finished and not self._replayed:
+            if cause := resuming.replay(finished, self._read, self.runner, is_foreign):
+                raise self._refusal(cause)
+            self._replayed = True
+        pairs = [change.hashes for change in changes if change.hashes and change.hashes[1]]
+        formerly = old.formerly | {now: old.formerly.get(before, before) for now, before in pairs}
+        return replace(plan, inherited=self._held if is_foreign else old.inherited, formerly=formerly)
+
+    def play(self, plan: Plan, episodes: Sequence[EpisodeSpec], title: str | None = None) -> Iterator[Record]:
+        """The records of this shard: those that are stored, then the others as they finish, failed or not.
+
+        With a `title`, it shows progress.
+        """
+        missing = []
+        for episode in episodes:
+            if episode.slot in self._stored and plan.holds(episode.slot, self._key(episode)):
+                yield self._read(episode)
+            elif plan.shard_of(episode.slot) == plan.shard:
+                missing.append(episode)
+        with counting(title or "", len(missing), show=bool(title)) as advance:
+            for record in self.runner.play(list(_with_audits(missing))):
+                if self.folder:
+                    append_episode(self.folder.path, record)
+                advance()
+                yield record
+
+    @cached_property
+    def _held(self) -> list[str]:
+        return [key for slot, (key, _) in self._stored.items() if self.old and self.old.holds(slot, key)]
+
+    def _key(self, episode: EpisodeSpec) -> str:
+        return self._stored[episode.slot][0]
+
+    def _read(self, episode: EpisodeSpec) -> Record:
+        assert self.folder
+        return next(read_with_offsets(self.folder.path, self._stored[episode.slot][1]))[1]
+
+    def _allowed(self, plan: Plan, changes: Iterable[resuming.Change]) -> list[resuming.Change]:
+        """Only hashes that this version cannot make again may differ. A replay then decides."""
+        distinct = list(dict.fromkeys(changes))
+        is_foreign = self.old and resuming.is_foreign(self.old, plan)
+        if refused := [change.what for change in distinct if not (is_foreign and change.hashes)]:
+            raise self._refusal(f"Changed or gone since it began: {', '.join(refused[:5])}")
+        return distinct
+
+    def _refusal(self, cause: str) -> InputError:
+        return InputError(f"Cannot resume {self.folder and self.folder.path}. {cause}.")
+
+
+def _with_audits(episodes: Iterable[EpisodeSpec]) -> Iterator[EpisodeSpec]:
+    seen: Counter[str] = Counter()
+    for episode in episodes:
+        seen[episode.player.label] += 1
+        is_due = seen[episode.player.label] <= _AUDITS and not episode.player.has_built_in_agent
+        yield replace(episode, audit=True) if is_due else episode

@@ -1,0 +1,1 @@
+"""The one kind of run folder: a plan, its episodes, and any stages below it."""

@@ -1,5 +1,0 @@
-"""What a study has to say."""
-
-from lkgym.experiment.report.findings import Findings
-
-__all__ = ["Findings"]
