@@ -12,9 +12,10 @@ from lkgym.hashing import digest
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Instance:
-    """A frozen dataclass of arrays and plain values.
+    """A frozen dataclass of arrays and plain values, which identify it. Subclass it for a new problem.
 
-    Its content identifies it. Fields with `compare=False`, such as the name, are only for display.
+    Args:
+        name: What tables and reports call it. Like every field with `compare=False`, it is only for display.
     """
 
     problem: ClassVar[str]  # the name of its problem
@@ -43,6 +44,11 @@ class Instance:
             raise InputError(f"The fields of {type(self).__name__} cannot be hashed: {error}.") from None
 
     @property
+    def whole_form(self) -> WholeForm | None:
+        """What the built-in solvers work on, if this instance's own numbers are not whole."""
+        return None
+
+    @property
     def label(self) -> str:
         return self.name or f"unnamed-{self.digest[:8]}"
 
@@ -55,6 +61,15 @@ class Instance:
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
         Instance.__post_init__(self)
+
+
+@dataclass(frozen=True)
+class WholeForm:
+    """An instance scaled up and rounded to whole numbers, with the same solutions."""
+
+    instance: Instance
+    scale: float  # a cost of 1 in the user's units is this much here
+    error: float  # the most that rounding can change a cost here; only if it is 0 does a proof carry over
 
 
 def as_array(what: str, values: Any) -> np.ndarray:
@@ -74,6 +89,19 @@ def whole_numbers(what: str, values: Any) -> np.ndarray:
         if wrong.any():
             raise InputError(f"Found {array[wrong][0]} in {what}, which is not a 64-bit whole number.")
     return array.astype(np.int64, copy=False)
+
+
+def real_numbers(what: str, array: np.ndarray) -> np.ndarray:
+    """A table as a float64 array, or an error that says where it is not a finite number."""
+    if array.dtype.kind not in "iuf":
+        raise InputError(f"Expected {what} as an array of numbers, not of {array.dtype}.")
+    array = array.astype(np.float64) + 0.0  # -0.0 becomes 0.0, so that equal content hashes equally
+    if (wrong := ~(np.abs(array) < 1e300)).any():
+        raise InputError(
+            f"Found {array[wrong][0]} in row {np.argwhere(wrong)[0, 0]} of {what}: "
+            "each must be a finite number below 1e300, or costs could overflow."
+        )
+    return array
 
 
 def permutation(values: Any, size: int) -> np.ndarray:

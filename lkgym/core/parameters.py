@@ -9,6 +9,15 @@ from lkgym.errors import InputError, require_integer, require_number, unknown
 
 @dataclass(frozen=True)
 class Real:
+    """A parameter that is any number in a range.
+
+    Args:
+        low: The least value.
+        high: The greatest value.
+        default: The value where a portfolio sets none.
+        log: Whether portfolio design explores it on a log scale.
+    """
+
     low: float
     high: float
     default: float
@@ -19,22 +28,38 @@ class Real:
             raise InputError(f"{self} needs low < high, and a positive low on a log scale.")
         self.check("The default", self.default)
 
-    def check(self, name: str, value: Any) -> Any:
+    def check(self, name: str, value: object) -> float:
         return require_number(name, value, self.low, self.high)
 
 
 @dataclass(frozen=True)
 class Integer(Real):
+    """A parameter that is a whole number in a range.
+
+    Args:
+        low: The least value.
+        high: The greatest value.
+        default: The value where a portfolio sets none.
+        log: Whether portfolio design explores it on a log scale.
+    """
+
     low: int
     high: int
     default: int
 
-    def check(self, name: str, value: Any) -> Any:
+    def check(self, name: str, value: object) -> int:
         return require_integer(name, value, self.low, self.high)
 
 
 @dataclass(frozen=True)
 class Categorical:
+    """A parameter that is one of several values.
+
+    Args:
+        choices: The values, as a list or a tuple.
+        default: The value where a portfolio sets none.
+    """
+
     choices: Sequence[Any]
     default: Any
 
@@ -43,7 +68,7 @@ class Categorical:
             raise InputError(f"The choices must be a list or a tuple, not {self.choices!r:.60}.")
         self.check("The default", self.default)
 
-    def check(self, name: str, value: Any) -> Any:
+    def check(self, name: str, value: object) -> Any:
         if value not in self.choices:
             raise InputError(f"{name} must be one of {list(self.choices)}, not {value!r}.")
         return self.choices[self.choices.index(value)]

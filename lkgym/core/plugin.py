@@ -23,23 +23,32 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lkgym.core.clock import TICKS, timer, wall_ticks
 from lkgym.core.cost import Cost, same_cost
+from lkgym.core.instance import Instance
 from lkgym.core.problem import Problem
-from lkgym.core.solver import Progress
+from lkgym.core.timeline import Timeline
 from lkgym.errors import InputError, LkgymError, SolverError, require_number
 from lkgym.usercode.faults import described
 
 
 @dataclass(frozen=True)
 class Found:
-    """What a plug-in has to say, when a bare solution is not enough."""
+    """What a plug-in has to say, when a bare solution is not enough.
 
-    solution: Any = None
-    value: Cost | None = None  # the solution's objective value, which is then checked
-    optimal: bool = False  # nothing beats the best solution that this plug-in has found or been offered
-    work: float | None = None  # work seconds used so far in this slice, counted by the plug-in itself
+    Args:
+        solution: The solution that it now stands on, or None for nothing new.
+        value: The solution's objective value, which is then checked.
+        optimal: Whether nothing beats the best solution that it has found or been offered.
+        work: The work seconds that it has used so far in this slice, by its own count.
+    """
+
+    solution: ArrayLike | None = None
+    value: Cost | None = None
+    optimal: bool = False
+    work: float | None = None
 
 
 def check_signature(solver: Any, parameters: Mapping[str, Any]) -> None:
@@ -61,24 +70,16 @@ def check_signature(solver: Any, parameters: Mapping[str, Any]) -> None:
         raise InputError(f"{name} {error}.") from None
 
 
-class PluginMember:
-    """Calls a plug-in, checks what comes back, and charges for the time."""
+class CheckedMember:
+    """A member that keeps its own copies of solutions, at the costs that the checker gave them."""
 
-    def __init__(
-        self, name: str, solver: Callable[..., Any], problem: Problem, instance: Any, seed: int, clock: str
-    ) -> None:
+    def __init__(self, name: str, problem: Problem, instance: Instance) -> None:
         self.name, self.problem, self.instance = name, problem, instance
-        self.counts_work = True  # until a slice shows otherwise
-        self._solver = solver
-        self._object: Any = None  # a class's instance, built in its first slice so that it is charged
-        self._rng = np.random.default_rng(seed)
-        self._timer = timer(clock)
-        self._offered = self._proved = False
         self.best_cost: Cost = math.inf
+        self.proved, self.repeatable = False, True
 
     def offer(self, solution: np.ndarray, cost: Cost) -> None:
         self._stand_on(solution.copy(), cost)
-        self._offered = True
 
     def best(self) -> np.ndarray:
         return self._best.copy()
@@ -86,31 +87,59 @@ class PluginMember:
     def current(self) -> np.ndarray:
         return self._current.copy()
 
-    def run(self, ticks: int, too_late: float = math.inf, stopped: Callable[[], bool] = bool) -> Progress:
-        """What arrives after `too_late` ticks is checked, but not taken."""
-        wall, real = wall_ticks(), self._timer() if self._timer else 0
+    def _stand_on(self, solution: np.ndarray, cost: Cost) -> None:
+        self._current, self.current_cost = solution, cost
+        if cost < self.best_cost:
+            self._best, self.best_cost = solution, cost
+
+
+class PluginMember(CheckedMember):
+    """Calls a plug-in, checks what comes back, and charges for the time."""
+
+    def __init__(
+        self,
+        name: str,
+        solver: Callable[..., Any],
+        problem: Problem,
+        instance: Instance,
+        seed: int,
+        clock: str,
+    ) -> None:
+        super().__init__(name, problem, instance)
+        self._solver, self._rng, self._timer = solver, np.random.default_rng(seed), timer(clock)
+        self._object: Any = None  # a class's instance, built in its first slice so that it is charged
+        self._offered = False
+
+    def offer(self, solution: np.ndarray, cost: Cost) -> None:
+        super().offer(solution, cost)
+        self._offered = True
+
+    def run(self, timeline: Timeline, deadline: int) -> None:
+        begun, wall, real = timeline.elapsed, wall_ticks(), self._timer() if self._timer else 0
         work: float | None = None
 
-        def used() -> int:
+        def now() -> int:
             if work is None:
-                return wall_ticks() - wall  # which covers its threads and subprocesses
-            return self._timer() - real if self._timer else round(work * TICKS)
+                return begun + wall_ticks() - wall  # which covers its threads and subprocesses
+            return begun + (self._timer() - real if self._timer else round(work * TICKS))
 
-        records = []
-        with closing(self._reports(ticks / TICKS)) as reports:  # also on a fault: it may own a thread
+        # An overrun must not win a comparison, but a solver that heeds its slice ends a little late too.
+        grace = max(timeline.budget // 20, TICKS // 100) if timeline.drops_late_finds else math.inf
+        timeline.elapsed = deadline  # so that an episode ends even if its member always fails
+        with closing(self._reports((deadline - begun) / TICKS)) as reports:  # it may own a thread
             for report in reports:
                 work = work if report.work is None else report.work
                 checked = None if report.solution is None else self._checked(report)
-                if used() <= too_late:
-                    if checked and self._stand_on(*checked):
-                        records.append((used(), self.best_cost))
-                    self._proved |= bool(report.optimal)
-                if self._proved or used() >= ticks or stopped():
+                if now() <= timeline.budget + grace:
+                    if checked:
+                        self._stand_on(*checked)
+                        timeline.record(now(), self.best_cost)
+                    self.proved |= bool(report.optimal)
+                if self.proved or now() >= deadline or timeline.stopped:
                     break
-        self.counts_work &= work is not None
+        self.repeatable &= work is not None
         # Returning early forfeits the rest of the slice.
-        charged = used() if self._proved or stopped() else max(used(), ticks)
-        return charged, self.best_cost, self.current_cost, self._proved, records
+        timeline.elapsed = now() if self.proved or timeline.stopped else max(now(), deadline)
 
     def _reports(self, seconds: float) -> Generator[Found]:
         try:
@@ -131,7 +160,7 @@ class PluginMember:
         if self._offered:
             self._object.offer(self.current(), self.problem.signed(self.current_cost))
             self._offered = False
-        if not self.counts_work:
+        if not self.repeatable:
             seconds = max(seconds - (wall_ticks() - start) / TICKS, 0.0)
         return self._object.run(seconds)
 
@@ -149,14 +178,6 @@ class PluginMember:
             )
         same_kind = solution.astype(self._best.dtype)
         return same_kind if np.array_equal(same_kind, solution) else solution, cost
-
-    def _stand_on(self, solution: np.ndarray, cost: Cost) -> bool:
-        """Move to a checked solution, and say whether it is a new best."""
-        self._current, self.current_cost = solution, cost
-        better = cost < self.best_cost
-        if better:
-            self._best, self.best_cost = solution, cost
-        return better
 
 
 def _as_found(item: Any) -> Found:

@@ -9,6 +9,7 @@ import numpy as np
 
 from lkgym.core.cost import Cost
 from lkgym.core.parameters import Space
+from lkgym.core.timeline import Timeline
 from lkgym.kernels.ledger import NO_COST, Ledger, new_ledger
 from lkgym.kernels.rng import Rng
 
@@ -31,7 +32,7 @@ def weighted_ledger(weights: Weights, name: str, counters: Sequence[str], bound:
 class Context:
     """What all the members of one episode are built from."""
 
-    instance: Any
+    instance: Any  # in whole numbers, for a built-in solver
     tables: Any  # read-only data that the problem derived with the first solution, such as neighbour lists
     bound: Cost | None  # no solution costs less
     budget: float
@@ -43,17 +44,22 @@ class Context:
 
 
 class Member(Protocol):
-    def offer(self, solution: np.ndarray, cost: Any) -> None:
+    best_cost: Cost  # of the best solution held, found or offered
+    current_cost: Cost  # of the solution that it stands on
+    proved: bool  # that nothing beats its best
+    repeatable: bool  # on the work clock
+
+    def offer(self, solution: np.ndarray, cost: Any, /) -> None:
         """Take over a solution, without changing the array. This comes before the first `run`."""
 
-    def run(self, ticks: int) -> Progress:
-        """Go on for about this long. The ticks used include any set-up and offer since the last run."""
+    def run(self, timeline: Timeline, deadline: int) -> None:
+        """Work until about then. Move the clock on, for any set-up and offer too, and record new bests."""
 
     def best(self) -> np.ndarray:
-        """A new array with the best solution held, found or offered. Asking changes nothing."""
+        """A new array with the best solution. Asking changes nothing."""
 
     def current(self) -> np.ndarray:
-        """A new array with the solution that the member stands on. Asking changes nothing."""
+        """A new array with the current solution. Asking changes nothing."""
 
 
 class KernelSolver(ABC):
@@ -88,6 +94,7 @@ class KernelSolver(ABC):
         return self.best()
 
     def run(self, ticks: int) -> Progress:
+        """Go on for about this long. The ticks used include any set-up and offer since the last run."""
         ledger, start = self.ledger, self._reported
         ledger.until = start + ticks
         self.search()

@@ -89,20 +89,20 @@ class Weights(ActionForm):
 
     def decode(self, action: Any, episode: Episode, step: int) -> Plan:
         weights = action.tolist() if isinstance(action, np.ndarray) else list(map(float, action))
-        if len(weights) != self.members or not all(0 <= weight <= 1 for weight in weights):
-            raise ValueError
-        if not any(weights):
-            weights = [1.0] * self.members
-        order = [member for member in range(self.members) if weights[member]]
+        total = sum(weights)
+        if len(weights) != self.members or not (min(weights) >= 0 and max(weights) <= 1 and total >= 0):
+            raise ValueError  # the last test catches NaN
+        if not total:
+            weights, total = [1.0] * self.members, self.members
         draw = episode.order.random  # the one method whose numbers Python promises to keep
-        order.sort(key=lambda _: draw())
-        end = self._deadline(episode, step)
-        length, total, given = max(end - episode.elapsed, 0), sum(weights), 0.0
-        plan = []
-        for member in order[:-1]:
+        *order, (_, last) = sorted([(draw(), member) for member, weight in enumerate(weights) if weight])
+        now, end = episode.elapsed, self._deadline(episode, step)
+        length, given, slices = end - now if end > now else 0, 0.0, []
+        for _, member in order:
             given += weights[member]
-            plan.append((member, episode.elapsed + int(length * given / total)))
-        return [*plan, (order[-1], end)]
+            slices.append((member, now + int(length * given / total)))
+        slices.append((last, end))
+        return slices
 
 
 ACTIONS: dict[str, type[ActionForm]] = {

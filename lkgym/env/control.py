@@ -10,13 +10,14 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
 from lkgym.catalog.problems import get_problem
-from lkgym.core.clock import TICKS
 from lkgym.core.episode import Episode
 from lkgym.core.instance import Instance
 from lkgym.env.actions import ACTIONS
+from lkgym.env.budget import check_budget
+from lkgym.env.info import Reporter
 from lkgym.env.observation import Observer, observation_names
 from lkgym.env.rewards import REWARDS, Reward
-from lkgym.env.settings import given_settings
+from lkgym.env.settings import InstanceSpec, ProblemSpec, given_settings
 from lkgym.errors import InputError, require_choice, require_integer, unknown
 from lkgym.instances.catalog import resolve
 lazy from lkgym.env import rendering
@@ -25,12 +26,24 @@ MAX_SEED = 2**63 - 1
 
 
 class ControlEnv(gymnasium.Env[np.ndarray, Any]):
-    """`settings` are the fields of `Settings`."""
+    """One optimisation run an episode. `gymnasium.make` builds it from an id such as "lkgym/QAP-v0".
+
+    Args:
+        problem: A problem's name or id, its class, or the problem itself.
+        instances: What resets draw from: a name, a set's name, a path, an instance, or a list of these.
+        render_mode: "rgb_array" or "ansi".
+        **settings: `portfolio`, `budget`, `slices`, `action`, `sharing`, `clock` and `reward`, as
+            `Settings` describes them.
+    """
 
     metadata = {"render_modes": ["rgb_array", "ansi"], "render_fps": 8}
 
     def __init__(
-        self, problem: Any, instances: Any = "train", render_mode: str | None = None, **settings: Any
+        self,
+        problem: ProblemSpec,
+        instances: InstanceSpec = "train",
+        render_mode: str | None = None,
+        **settings: Any,
     ) -> None:
         self.problem = get_problem(problem)
         self.settings = given_settings(ControlEnv, settings).resolved(self.problem)
@@ -44,6 +57,7 @@ class ControlEnv(gymnasium.Env[np.ndarray, Any]):
         self._reward: Reward = reward if callable(reward := self.settings.reward) else REWARDS[reward]
         self.action_space = self._form.space()
         self.observation_space = spaces.Box(0.0, 1.0, (len(self.observation_names),), np.float32)
+        self.checks_budget = True  # until it has warned
         self._episode: Episode | None = None
         self._ended = True
         self._info: dict[str, Any] = {}
@@ -56,62 +70,72 @@ class ControlEnv(gymnasium.Env[np.ndarray, Any]):
 
     @property
     def best_solution(self) -> np.ndarray:
+        """A copy of the episode's best solution so far."""
         return self.episode.best_solution
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
+        """Begin an episode.
+
+        Args:
+            seed: The episode's seed. Without one it is drawn.
+            options: Its "instance" is an instance, a name, or an index in `instances`.
+        """
         if seed is not None:
             seed = require_integer("The seed", seed, 0, MAX_SEED)
         super().reset(seed=seed)
         instance = self._choose_instance(options or {})
         if seed is None:
             seed = int(self.np_random.integers(MAX_SEED))
-        s = self.settings
-        episode = self._episode = Episode(
-            self.problem, instance, s.portfolio, seed, s.budget, s.sharing, s.clock
-        )
+        episode = self._episode = self.settings.episode(self.problem, instance, seed)
+        if episode.done and not episode.optimal and self.checks_budget:
+            self.checks_budget = False
+            check_budget(self.problem, [*dict.fromkeys([instance, *self.instances])], self.settings)
         self._observer = Observer(episode)
-        self._steps, self._ended, self._scale = 0, False, abs(episode.initial_cost)
-        self._seconds = [0.0] * len(self.member_names)
-        self._slice_seconds = self._seconds.copy()
-        self._info = self._describe(episode, episode.best_cost)
-        return self._observer.observe(episode), self._info.copy()
+        self._reporter = Reporter(episode, self.settings.slices, self.settings.budget)
+        self._steps, self._seen, self._ended = 0, 0, False
+        self._info = self._reporter.info(episode, 0, ())
+        return self._observer.observe(episode, ()), self._info.copy()
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+        """Run the slices that an action asks for.
+
+        Args:
+            action: An element of `action_space`.
+        """
         episode, before = self._episode, self._info
         if episode is None or self._ended:
             raise ResetNeeded("No episode is under way. Call reset().")
         try:
-            plan = self._form.decode(action, episode, self._steps + 1)
+            slices = self._form.decode(action, episode, self._steps + 1)
         except TypeError, ValueError, KeyError:
             raise self._form.refusal(action) from None
         self._steps += 1
-        for member, deadline in plan:
-            if not episode.done:
+        ended = episode.done
+        for member, deadline in slices:
+            if not ended:
                 episode.run(member, deadline)
-                self._observer.after_slice(episode)
-                self._seconds[member] = episode.member_time[member] / TICKS
-                self._slice_seconds[member] = episode.member_slice[member] / TICKS
-        if episode.done:
+                ended = episode.done
+        if ended:
             self._ended = True
             episode.verified_solution()
-        after = self._info = self._describe(episode, before["best_cost"])
+        new, self._seen = episode.slices[self._seen :], len(episode.slices)
+        after = self._info = self._reporter.info(episode, self._steps, new)
         # The budget is part of the task, so spending it terminates the episode and nothing truncates it.
         return (
-            self._observer.observe(episode),
+            self._observer.observe(episode, new),
             float(self._reward(before, after)),
-            self._ended,
+            ended,
             False,
             after.copy(),
         )
 
     def render(self) -> Any:
+        """An RGB array or text, by `render_mode`."""
         if self.render_mode is None:
             return None
-        return (
-            rendering.frame(self.episode) if self.render_mode == "rgb_array" else rendering.text(self.episode)
-        )
+        return (rendering.frame if self.render_mode == "rgb_array" else rendering.text)(self.episode)
 
     def _choose_instance(self, options: Mapping[str, Any]) -> Instance:
         for name in options:
@@ -127,28 +151,3 @@ class ControlEnv(gymnasium.Env[np.ndarray, Any]):
         if len(found) > 1:
             raise InputError(f"The option 'instance' takes one instance, but {wanted!r} holds {len(found)}.")
         return found[0]
-
-    def _describe(self, episode: Episode, best_before: float) -> dict[str, Any]:
-        best, last = episode.best_cost, episode.last
-        # A cost that starts at zero has no size, so its first improvement sets one.
-        self._scale = self._scale or abs(best)
-        return {
-            "step": self._steps,
-            "slices": self.settings.slices,
-            "budget": self.settings.budget,
-            "elapsed": episode.elapsed / TICKS,
-            "initial_cost": episode.initial_cost,
-            "best_cost": best,
-            "current_cost": episode.current_cost,
-            "mean_cost": episode.mean_cost,
-            "improvement": best_before - best,
-            "scale": float(self._scale or 1),
-            "optimal": episode.optimal,
-            "member": last,
-            "slice": self._slice_seconds[last],
-            "member_best": tuple(episode.member_best),
-            "member_time": tuple(self._seconds),
-            "member_calls": tuple(episode.member_calls),
-            "member_slice": tuple(self._slice_seconds),
-            "member_improvement": tuple(episode.member_improvement),
-        }

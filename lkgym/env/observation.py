@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from lkgym.core.cost import Cost
 from lkgym.core.episode import Episode
 
 GLOBAL_FIELDS = ("elapsed", "improvement", "total_improvement", "stall", "current_gap")
@@ -39,16 +40,15 @@ def _span(share: float) -> float:
 
 
 class Observer:
-    """Keeps the vector up to date by changing only what a slice changed."""
+    """Keeps the vector up to date by changing only what a step changed."""
 
     def __init__(self, episode: Episode) -> None:
         count = len(episode.portfolio.members)
         self._blocks = [len(GLOBAL_FIELDS) + member * len(MEMBER_FIELDS) for member in range(count)]
         self._vector = np.zeros(self._blocks[-1] + len(MEMBER_FIELDS), np.float32)
         self._values: Any = self._vector.data  # a memoryview sets one item four times as fast
-        self._stalls = [0] * count  # each member's own time since it last improved
-        self._last = self._blocks[0]
-        self._best = episode.best_cost
+        self._improved_at = [0] * count  # each member's own time when it last improved
+        self._last, self._best = self._blocks[0], episode.best_cost
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_values": None}
@@ -56,23 +56,23 @@ class Observer:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _values=state["_vector"].data)
 
-    def after_slice(self, episode: Episode) -> None:
-        values, member, budget = self._values, episode.last, episode.budget
-        values[self._last + _RAN_LAST] = 0.0
-        block = self._last = self._blocks[member]
-        best, gain = episode.member_best[member], episode.member_improvement[member]
-        length, time = episode.member_slice[member], episode.member_time[member]
-        stall = self._stalls[member] = 0 if gain else self._stalls[member] + length
-        values[block + _RAN_LAST] = 1.0
-        values[block + _TIME] = time / budget if time < budget else 1.0
-        values[block + _RAN_AT] = episode.elapsed / budget if episode.elapsed < budget else 1.0
-        values[block + _SLICE] = _span(length / budget)
-        values[block + _GAIN] = _fall(best + gain, best) if gain else 0.0
-        values[block + _OWN_STALL] = _span(stall / budget) if stall else 0.0
-        values[block + _GAP] = _fall(best, episode.best_cost)
-
-    def observe(self, episode: Episode) -> np.ndarray:
+    def observe(self, episode: Episode, slices: Sequence[tuple[int, int, Cost]]) -> np.ndarray:
+        """The vector after these, the latest of the episode's slices."""
         values, best, elapsed, budget = self._values, episode.best_cost, episode.elapsed, episode.budget
+        for member, end, _ in slices:
+            block, time = self._blocks[member], episode.member_time[member]
+            own, gain = episode.member_best[member], episode.member_improvement[member]
+            if gain:
+                self._improved_at[member] = time
+            values[block + _TIME] = time / budget if time < budget else 1.0
+            values[block + _RAN_AT] = end / budget if end < budget else 1.0
+            values[block + _SLICE] = _span(episode.member_slice[member] / budget)
+            values[block + _GAIN] = _fall(own + gain, own) if gain else 0.0
+            values[block + _OWN_STALL] = _span((time - self._improved_at[member]) / budget)
+            values[block + _GAP] = _fall(own, best) if own > best else 0.0
+        if slices:
+            values[self._last + _RAN_LAST] = 0.0
+            values[block + _RAN_LAST], self._last = 1.0, block
         values[_ELAPSED] = elapsed / budget if elapsed < budget else 1.0
         values[_STALL] = _span((elapsed - episode.trace[-1][0]) / budget)
         values[_CURRENT_GAP] = _fall(episode.current_cost, best)

@@ -1,41 +1,55 @@
 """The environment's settings. `gym.make`, `evaluate` and Hydra all take their defaults from here."""
 
 import inspect
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields, replace
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields
 from typing import Any
 
 from lkgym.catalog.portfolios import load_portfolio
 from lkgym.core.clock import CLOCKS
-from lkgym.core.episode import MAX_SLICES
-from lkgym.core.portfolio import SHARING
+from lkgym.core.episode import MAX_SLICES, Episode
+from lkgym.core.instance import Instance
+from lkgym.core.portfolio import SHARING, Portfolio
 from lkgym.core.problem import Problem
 from lkgym.env.actions import ACTIONS
-from lkgym.env.rewards import REWARDS
+from lkgym.env.rewards import REWARDS, Reward
 from lkgym.errors import require_choice, require_integer, require_number, unknown
+
+type ProblemSpec = str | Problem | type[Problem]
+type InstanceSpec = str | os.PathLike[str] | Instance | Sequence[InstanceSpec]
+type PortfolioSpec = (
+    str | os.PathLike[str] | Portfolio | Callable[..., Any] | Mapping[str, Any] | Sequence[PortfolioSpec]
+)
 
 
 @dataclass(frozen=True)
 class Settings:
-    portfolio: Any = "default"
-    budget: Any = 0.25  # seconds an episode
-    slices: Any = None  # max(32, 4 × members)
-    action: Any = "select"
-    sharing: Any = None  # the portfolio's own
-    clock: Any = "work"
-    reward: Any = "improvement"
+    """How episodes are played.
 
-    def changed(self, **changes: Any) -> Settings:
-        for name in changes:
-            require_choice("setting", name, _NAMES)
-        return replace(self, **changes)
+    Args:
+        portfolio: A name, a file, a solver, a mapping from names to members, or a list of these.
+        budget: Seconds an episode.
+        slices: Steps an episode for "select" and "weights". By default 32, or four a member if that is more.
+        action: "select", "timed", "ladder" or "weights".
+        sharing: "best", "current" or "none". By default the portfolio's own.
+        clock: "work", "cpu" or "wall".
+        reward: "improvement", "anytime", or a function of the `info` before and after a step.
+    """
 
-    def resolved(self, problem: Problem) -> Settings:
-        """These settings, checked, with the portfolio loaded and nothing left to a default."""
+    portfolio: PortfolioSpec = "default"
+    budget: float = 0.25
+    slices: int | None = None
+    action: str = "select"
+    sharing: str | None = None
+    clock: str = "work"
+    reward: str | Reward = "improvement"
+
+    def resolved(self, problem: Problem) -> ResolvedSettings:
         portfolio = load_portfolio(self.portfolio, problem)
         slices = min(max(32, 4 * len(portfolio.members)), MAX_SLICES) if self.slices is None else self.slices
         sharing = portfolio.sharing if self.sharing is None else self.sharing
-        return Settings(
+        return ResolvedSettings(
             portfolio=portfolio,
             budget=require_number("The budget in seconds", self.budget, 1e-6, 1e6),
             slices=require_integer("slices", slices, 1, MAX_SLICES),
@@ -46,15 +60,26 @@ class Settings:
         )
 
 
-_NAMES = [field.name for field in fields(Settings)]
+class ResolvedSettings(Settings):
+    """Checked, with the portfolio loaded and nothing left to a default."""
+
+    portfolio: Portfolio
+    slices: int
+    sharing: str
+
+    def episode(self, problem: Problem, instance: Instance, seed: int) -> Episode:
+        return Episode(problem, instance, self.portfolio, seed, self.budget, self.sharing, self.clock)
 
 
 def given_settings(function: Callable[..., Any], given: Mapping[str, Any]) -> Settings:
     """From a function's `**settings`, where a slip in any of its other keywords ends up too."""
+    names = [field.name for field in fields(Settings)]
     for name in given:
-        if name not in _NAMES:
-            own = inspect.signature(function).parameters.values()
-            raise unknown(
-                "setting", name, [*(one.name for one in own if one.kind != one.VAR_KEYWORD), *_NAMES]
-            )
+        if name not in names:
+            own = [
+                one.name
+                for one in inspect.signature(function).parameters.values()
+                if one.kind != one.VAR_KEYWORD
+            ]
+            raise unknown("setting", name, [*own, *names])
     return Settings(**given)

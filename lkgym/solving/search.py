@@ -5,7 +5,7 @@ import threading
 import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -74,7 +74,7 @@ class Search:
         self.workers = require_integer("workers", workers, 1, 1024)
         self.seed = require_integer("The seed", seed, 0, MAX_SEED)
         portfolio = settings.resolved(self.problem).portfolio
-        settings = settings.changed(portfolio=portfolio)
+        settings = replace(settings, portfolio=portfolio)
         spec = default_agent(portfolio) if agent is None else parse_agent(agent)
         self.player = make_player(spec, self.problem, settings)
         if agent is None and self.player.spec.needs_fit:  # a changed copy of a default portfolio, say

@@ -18,7 +18,8 @@ def shop(rng):
         rng.choice([1, 3, 99]),
     )
     return lkgym.JobShop(
-        [rng.integers(machines, size=n) for n in lengths], [rng.integers(top, size=n) for n in lengths]
+        machines=[rng.integers(machines, size=n) for n in lengths],
+        durations=[rng.integers(top, size=n) for n in lengths],
     )
 
 
@@ -30,7 +31,9 @@ def assignment(rng):
 
 def tour(rng):
     size = rng.choice([1, 2, 3, 4, 5, 6, 8, 9, 13, 40])
-    return lkgym.TSP(rng.integers(rng.choice([1, 3, 1000]), size=(size, 2)) * [1, rng.integers(2)])
+    points = rng.integers(rng.choice([1, 3, 1000]), size=(size, 2)) * [1, rng.integers(2)]
+    metric = rng.choice(["EUC_2D", "EUC_2D", "EUCLIDEAN", "GREAT_CIRCLE"])
+    return lkgym.TSP(points % 91 if metric == "GREAT_CIRCLE" else points, metric)
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,7 @@ def test_a_map_keeps_the_distances_of_a_plane():
 
 
 def test_gantt_bars_are_the_operations():
-    axes = drawn(lkgym.JobShop([[0, 7], [7]], [[2, 3], [4]]), [[0, 4], [0, -1]])
+    axes = drawn(lkgym.JobShop(machines=[[0, 7], [7]], durations=[[2, 3], [4]]), [[0, 4], [0, -1]])
     boxes = [path.get_extents() for path in axes.collections[0].get_paths()]
     assert [(box.x0, box.x1, round(box.y0 + 0.4)) for box in boxes] == [(0, 2, 0), (4, 7, 1), (0, 4, 1)]
     assert [label.get_text() for label in axes.get_yticklabels() if label.get_text()] == ["0", "7"]
@@ -38,7 +38,9 @@ def test_gantt_bars_are_the_operations():
 def test_a_large_gantt_chart_is_an_image_that_shows_idle_time():
     """Machine 0 works for the first half of the time, and machine 1 for the second."""
     machines = np.repeat([0, 1], 50_000)[:, None]
-    axes = drawn(lkgym.JobShop(machines, np.ones_like(machines)), np.arange(100_000)[:, None])
+    axes = drawn(
+        lkgym.JobShop(machines=machines, durations=np.ones_like(machines)), np.arange(100_000)[:, None]
+    )
     idle = (axes.images[0].get_array() == 255).all(axis=2)
     half = len(idle) // 2
     assert idle[np.ix_([0, half], [10, -10])].tolist() == [[False, True], [True, False]]
@@ -74,7 +76,7 @@ def test_geo_is_a_map_whose_edges_wrap():
 @pytest.mark.parametrize(
     ("instance", "solution", "title"),
     [
-        (lkgym.JobShop([[0]], [[0]]), [[0]], "makespan 0"),
+        (lkgym.JobShop(machines=[[0]], durations=[[0]]), [[0]], "makespan 0"),
         (lkgym.QAP([[2]], [[3]]), [0], "cost 6"),
         (lkgym.QAP(np.zeros((4, 4)), np.zeros((4, 4))), range(4), "cost 0"),
         (lkgym.QAP(np.zeros((150, 150)), distances(GRID).round()), range(150), "cost 0"),
@@ -83,6 +85,8 @@ def test_geo_is_a_map_whose_edges_wrap():
         (lkgym.TSP(distances=[[0, 4], [4, 0]]), [0, 1], "length 8"),
         (lkgym.TSP([[0, 0, 0], [1, 2, 2]], "EUC_3D"), [0, 1], "length 6"),
         (lkgym.TSP(np.arange(100_000)[:, None] * [1, 0]), range(100_000), "length 199,998"),
+        (lkgym.TSP([[0, 0], [0.1, 0]]), [0, 1], "length 0.2"),
+        (lkgym.TSP([[0, 0], [0, 1]], "GREAT_CIRCLE"), [0, 1], "length 222.39016"),
     ],
 )
 def test_extreme_instances(instance, solution, title):

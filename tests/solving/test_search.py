@@ -33,7 +33,9 @@ def test_the_work_clock_repeats_and_the_seed_matters():
 
 
 def test_a_proof_stops_every_worker():
-    result = lkgym.solve(lkgym.JobShop([[0, 1], [0, 1]], [[2, 5], [3, 1]]), 1000, workers=2)
+    result = lkgym.solve(
+        lkgym.JobShop(machines=[[0, 1], [0, 1]], durations=[[2, 5], [3, 1]]), 1000, workers=2
+    )
     assert (result.cost, result.optimal) == (8, True)
 
 

@@ -1,15 +1,14 @@
 """The plain check of a schedule. It shares no code with the solvers."""
 
-from typing import Any
-
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lkgym.core.instance import whole_numbers
 from lkgym.errors import InputError
 from lkgym.problems.jsp.instance import JobShop
 
 
-def makespan(instance: JobShop, solution: Any) -> int:
+def makespan(instance: JobShop, solution: ArrayLike) -> int:
     """The latest end, given start times as [job, position] with -1 past the end of a short job."""
     starts = whole_numbers("the solution", solution)
     if starts.shape != instance.machines.shape:
@@ -24,11 +23,11 @@ def makespan(instance: JobShop, solution: Any) -> int:
     _refuse(real[:, 1:] & (starts[:, 1:] < ends[:, :-1]), "ends after the job's next operation starts")
 
     machine, start, end = instance.machines[real], starts[real], ends[real]
-    order = np.lexsort((end, start, machine))
+    order = np.lexsort(((start + end).view(np.uint64), machine))  # by machine, then by midpoint
     first, second = order[:-1], order[1:]
     clash = (machine[first] == machine[second]) & (start[second] < end[first])
-    if clash.any():
-        pair = order[clash.argmax() :][:2]
+    if np.count_nonzero(clash):
+        pair = sorted(order[clash.argmax() :][:2], key=start.item)
         (job, position), (other_job, other_position) = np.argwhere(real)[pair]
         raise InputError(
             f"Operation {position} of job {job} and operation {other_position} of job {other_job} "
@@ -38,6 +37,6 @@ def makespan(instance: JobShop, solution: Any) -> int:
 
 
 def _refuse(cells: np.ndarray, fault: str) -> None:
-    if cells.any():
+    if np.count_nonzero(cells):  # several times as quick as `any` on a small shop
         job, position = np.argwhere(cells)[0]
         raise InputError(f"Operation {position} of job {job} (counting from 0) {fault}.")

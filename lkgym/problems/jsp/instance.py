@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lkgym.core.instance import Instance, whole_numbers
 from lkgym.errors import InputError
@@ -18,27 +19,30 @@ def check_size(operations: int) -> None:
         raise InputError(f"The shop has {operations:,} operations, but the limit is {MAX_OPERATIONS:,}.")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, init=False)
 class JobShop(Instance):
-    """Both arrays are [job, position in the job]. Lists of rows may differ in length.
+    """Jobs, each a sequence of operations. The tables are keywords, since data sets differ in their order.
 
-    Machines count from 0. Past the end of a short job, the machine is -1 and the duration is 0.
+    Args:
+        machines: [job, position in the job], counted from 0. Lists of rows may differ in length; in an
+            array, -1 fills a short job.
+        durations: Whole numbers in the same shape, with 0 where the machine is -1.
+        name: What tables and reports call it.
     """
 
     problem: ClassVar[str] = "jsp"
     machines: np.ndarray
     durations: np.ndarray
 
-    def __post_init__(self) -> None:
-        machines, durations = _rows(self.machines), _rows(self.durations)
+    def __init__(self, *, machines: ArrayLike, durations: ArrayLike, name: str = "") -> None:
+        machines, durations = _rows(machines), _rows(durations)
         if _row_lengths("machines", machines) != _row_lengths("durations", durations):
             raise InputError("The machines and the durations differ in shape.")
         machines, durations = _table("machines", machines, -1), _table("durations", durations, 0)
         _check(machines, durations)
         width = (machines >= 0).sum(axis=1).max()
-        object.__setattr__(self, "machines", machines[:, :width])
-        object.__setattr__(self, "durations", durations[:, :width])
-        super().__post_init__()
+        vars(self).update(machines=machines[:, :width], durations=durations[:, :width], name=name)
+        self.__post_init__()
 
 
 def _rows(table: Any) -> Any:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lkgym.core.instance import Instance, as_array, whole_numbers
 from lkgym.errors import InputError
@@ -17,31 +18,33 @@ def check_size(n: int) -> None:
         raise InputError(f"A QAP must have a size from 1 to the limit of {MAX_SIZE:,}, not {n:,}.")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, init=False)
 class QAP(Instance):
     """Find the permutation `p` with the least sum of `a[i, j] * b[p[i], p[j]]`, diagonal included.
 
-    The rows of `a` are called facilities and those of `b` locations, whichever of them holds the flows.
+    Args:
+        a: A square matrix of whole numbers, usually the flows. Its rows are called facilities.
+        b: Another of the same size, usually the distances. Its rows are called locations.
+        name: What tables and reports call it.
     """
 
     problem: ClassVar[str] = "qap"
     a: np.ndarray
     b: np.ndarray
 
-    def __post_init__(self) -> None:
-        for key in ("a", "b"):
-            object.__setattr__(self, key, _square(f"matrix {key.upper()}", getattr(self, key)))
+    def __init__(self, a: ArrayLike, b: ArrayLike, *, name: str = "") -> None:
+        vars(self).update(a=_square("matrix A", a), b=_square("matrix B", b), name=name)
         if self.a.shape != self.b.shape:
             raise InputError(f"Matrix A has size {len(self.a)}, but matrix B has size {len(self.b)}.")
         _check_overflow(self.a, self.b)
-        super().__post_init__()
+        self.__post_init__()
 
     @property
     def n(self) -> int:
         return len(self.a)
 
 
-def _square(what: str, values: np.ndarray) -> np.ndarray:
+def _square(what: str, values: ArrayLike) -> np.ndarray:
     if isinstance(values, list | tuple):
         check_size(len(values))  # before they are copied
     matrix = as_array(what, values)

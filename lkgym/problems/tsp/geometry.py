@@ -7,9 +7,9 @@ import numpy as np
 
 from lkgym.kernels.compiler import kernel
 from lkgym.kernels.structs import Struct
-from lkgym.problems.tsp.instance import TSP
+from lkgym.problems.tsp.instance import ARC, ARC_RADIUS, TSP, on_sphere
 
-PLANE, CEILING, MATRIX, SPACE, MANHATTAN, MAXIMUM, ATT, GLOBE = range(8)
+PLANE, CEILING, MATRIX, SPACE, MANHATTAN, MAXIMUM, ATT, GLOBE, SPHERE = range(9)
 _KINDS = {
     "EUC_2D": PLANE,
     "CEIL_2D": CEILING,
@@ -21,6 +21,7 @@ _KINDS = {
     "MAX_3D": MAXIMUM,
     "ATT": ATT,
     "GEO": GLOBE,
+    ARC: SPHERE,
 }
 
 
@@ -40,6 +41,7 @@ class Geometry(Shared):
 
 
 def new_geometry(instance: TSP, labels: np.ndarray) -> Geometry:
+    instance = _whole(instance)
     cities = np.empty(instance.size, np.uint32)
     cities[labels] = np.arange(instance.size)
     return Geometry(
@@ -53,13 +55,13 @@ def new_geometry(instance: TSP, labels: np.ndarray) -> Geometry:
 
 def embedding(instance: TSP) -> np.ndarray:
     """[label, 3]: points in space, such that cities near each other in a straight line are near."""
-    points = _padded(instance)
-    if instance.metric != "GEO":
-        return points
-    latitude, longitude = points[:, 0], points[:, 1]
-    ring = np.cos(latitude)
-    sphere = np.column_stack([ring * np.sin(longitude), np.sin(latitude), ring * np.cos(longitude)])
-    return np.rint(sphere * 2**20)  # rounding hides any difference between maths libraries
+    points = _padded(_whole(instance))
+    # Rounding hides any difference between maths libraries.
+    return np.rint(on_sphere(points) * 2**20) if instance.metric == "GEO" else points
+
+
+def _whole(instance: TSP) -> Any:
+    return instance.whole_form.instance if instance.whole_form else instance
 
 
 def _padded(instance: TSP) -> np.ndarray:
@@ -96,6 +98,10 @@ def _other_distance(geometry: Geometry, a: int, b: int) -> int:
         cosine = max(-1.0, min(1.0, 0.5 * ((1.0 + q1) * q2 - (1.0 - q1) * q3)))
         return int(6378.388 * math.acos(cosine) + 1.0) if a != b else 0
     z = abs(points[a, 2] - points[b, 2])
+    if kind == SPHERE:  # the half angle from the chord and its complement is exact at any distance
+        u, v, w = points[a, 0] + points[b, 0], points[a, 1] + points[b, 1], points[a, 2] + points[b, 2]
+        half = math.atan2(math.sqrt(x * x + y * y + z * z), math.sqrt(u * u + v * v + w * w))
+        return int(2 * ARC_RADIUS * half + 0.5)
     if kind == SPACE:
         return int(math.sqrt(x * x + y * y + z * z) + 0.5)
     return int((x + y + z if kind == MANHATTAN else max(x, y, z)) + 0.5)

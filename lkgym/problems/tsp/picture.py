@@ -4,10 +4,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
+from lkgym.core.cost import cost_text
 from lkgym.problems.maps import embed
 from lkgym.problems.tsp.checker import tour_length
 from lkgym.problems.tsp.instance import TSP
 
+_MAP = "longitude and latitude"
 _PIECE = 500  # edges in one path: Agg is slow on a long, tangled one, and may refuse it
 
 
@@ -15,7 +17,7 @@ def draw(axes: Axes, instance: TSP, solution: np.ndarray) -> None:
     size, tour = instance.size, np.asarray(solution)
     points, caption = _positions(instance)
     path = points[np.append(tour, tour[0])]
-    if instance.metric == "GEO" and instance.display is None:
+    if caption == _MAP:
         path = _round_the_globe(path)
     pieces = [path[start : start + _PIECE + 1] for start in range(0, len(path) - 1, _PIECE)]
     width = float(np.clip(40 / np.sqrt(size), 0.15, 1.3))
@@ -28,7 +30,7 @@ def draw(axes: Axes, instance: TSP, solution: np.ndarray) -> None:
     axes.autoscale_view()
     axes.set_aspect("equal", adjustable="datalim")
     axes.set(xticks=[], yticks=[], xlabel=caption)
-    axes.set_title(f"length {tour_length(instance, tour):,}", loc="left")
+    axes.set_title(f"length {cost_text(tour_length(instance, tour))}", loc="left")
 
 
 def _positions(instance: TSP) -> tuple[np.ndarray, str]:
@@ -37,12 +39,11 @@ def _positions(instance: TSP) -> tuple[np.ndarray, str]:
         return embed(instance.distances), "cities placed by their distances"
     if points.shape[1] == 3:
         centred = points - points.mean(axis=0)
-        return centred @ np.linalg.eigh(centred.T @ centred)[1][
-            :, :0:-1
-        ], "3D cities, seen from their widest side"
-    if instance.metric == "GEO" and instance.display is None:
-        degrees = np.trunc(points)
-        return (degrees + (points - degrees) * 100 / 60)[:, ::-1], "longitude and latitude"
+        widest = np.linalg.eigh(centred.T @ centred)[1][:, :0:-1]
+        return centred @ widest, "3D cities, seen from their widest side"
+    if instance.metric in ("GEO", "GREAT_CIRCLE") and instance.display is None:
+        fraction, degrees = np.modf(points[:, ::-1])
+        return degrees + fraction * (100 / 60 if instance.metric == "GEO" else 1), _MAP
     return points, ""
 
 

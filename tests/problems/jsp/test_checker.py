@@ -4,7 +4,7 @@ from lkgym.errors import InputError
 from lkgym.problems.jsp.checker import makespan
 from lkgym.problems.jsp.instance import JobShop
 
-SHOP = JobShop([[0, 1], [1, 0], [0]], [[3, 2], [4, 1], [0]])
+SHOP = JobShop(machines=[[0, 1], [1, 0], [0]], durations=[[3, 2], [4, 1], [0]])
 
 
 @pytest.mark.parametrize(("instant", "cost"), [(0, 6), (3, 6), (4, 6), (9, 9)])

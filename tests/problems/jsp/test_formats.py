@@ -7,7 +7,7 @@ import lkgym
 from lkgym.problems.jsp.formats import format_solution, read_solution, resembles
 from tests.problems.messy import MESSES, refusal, write
 
-SHOP = lkgym.JobShop([[0, 1, 2], [2, 0, 1]], [[5, 0, 7], [4, 9, 6]])
+SHOP = lkgym.JobShop(machines=[[0, 1, 2], [2, 0, 1]], durations=[[5, 0, 7], [4, 9, 6]])
 PAIRS = "2 3\n0 5 1 0 2 7\n2 4 0 9 1 6\n"
 TIMES, MACHINES = "5 0 7\n4 9 6\n", "1 2 3\n3 1 2\n"
 TAILLARD = (
@@ -76,7 +76,7 @@ def test_a_file_of_several_is_a_set(tmp_path):
 
 @pytest.mark.filterwarnings("error")
 def test_jobs_may_be_short_and_revisit(tmp_path):
-    expected = lkgym.JobShop([[1], [0, 1, 0], [1, 0]], [[4], [1, 2, 3], [5, 6]])
+    expected = lkgym.JobShop(machines=[[1], [0, 1, 0], [1, 0]], durations=[[4], [1, 2, 3], [5, 6]])
     for text in "3 2\n1 4\n0 1 1 2 0 3\n1 5 0 6\n", "3 2\n1 4 -1 -1 -1 -1\n0 1 1 2 0 3\n1 5 0 6 -1 -1\n":
         assert lkgym.load(write(tmp_path, text)).digest == expected.digest
     # The header promises no more than an upper bound on the size.
@@ -161,7 +161,7 @@ def test_limits_come_before_parsing(tmp_path):
 
 
 def test_a_solution_reads_back(tmp_path):
-    shop = lkgym.JobShop([[0, 1], [1]], [[2, 3], [4]], name="two\nlines")
+    shop = lkgym.JobShop(machines=[[0, 1], [1]], durations=[[2, 3], [4]], name="two\nlines")
     text = format_solution(shop, np.array([[0, 4], [0, -1]]))
     assert text.startswith("# two lines: makespan 7.") and text.endswith("\n0 4\n0\n")
     assert read_solution(write(tmp_path, text), shop).tolist() == [[0, 4], [0, -1]]

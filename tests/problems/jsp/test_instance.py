@@ -7,20 +7,24 @@ from lkgym.problems.jsp.instance import JobShop
 
 
 def test_ragged_lists_and_padded_arrays_are_one_instance():
-    ragged = JobShop([[0, 1], [1]], [[3, 0], [4]])
-    padded = JobShop(np.array([[0, 1, -1], [1, -1, -1]], np.int8), np.array([[3.0, 0, 0], [4, 0, 0]]))
+    ragged = JobShop(machines=[[0, 1], [1]], durations=[[3, 0], [4]])
+    padded = JobShop(
+        machines=np.array([[0, 1, -1], [1, -1, -1]], np.int8), durations=np.array([[3.0, 0, 0], [4, 0, 0]])
+    )
     assert ragged.machines.tolist() == [[0, 1], [1, -1]] and ragged.durations.tolist() == [[3, 0], [4, 0]]
-    assert ragged.digest == padded.digest != JobShop([[0, 1], [1]], [[3, 1], [4]]).digest
+    assert ragged.digest == padded.digest != JobShop(machines=[[0, 1], [1]], durations=[[3, 1], [4]]).digest
 
 
 def test_data_frames_are_read_by_row():
-    shop = JobShop(pd.DataFrame({"cut": [0, 1], "weld": [1, 0]}), pd.DataFrame([[3, 2], [4, 1]]))
+    shop = JobShop(
+        machines=pd.DataFrame({"cut": [0, 1], "weld": [1, 0]}), durations=pd.DataFrame([[3, 2], [4, 1]])
+    )
     assert shop.machines.tolist() == [[0, 1], [1, 0]] and shop.durations.tolist() == [[3, 2], [4, 1]]
 
 
 def test_a_name_must_be_text():
     with pytest.raises(InputError, match="name must be text, not 7"):
-        JobShop([[0]], [[1]], name=7)
+        JobShop(machines=[[0]], durations=[[1]], name=7)
 
 
 @pytest.mark.parametrize(
@@ -47,4 +51,9 @@ def test_a_name_must_be_text():
 )
 def test_a_bad_shop_is_refused_with_its_cause(machines, durations, cause):
     with pytest.raises(InputError, match=cause):
-        JobShop(machines, durations)
+        JobShop(machines=machines, durations=durations)
+
+
+def test_the_tables_cannot_be_swapped_by_position():
+    with pytest.raises(TypeError, match="positional"):
+        JobShop([[3, 2]], [[0, 1]])

@@ -6,7 +6,7 @@ from lkgym.problems.tsp.formats import format_solution, read_solution
 from lkgym.problems.tsp.instance import METRICS
 from tests.problems.messy import MESSES, refusal, write
 
-TSP = lkgym.TSP([[0, 0], [3, 0], [3, 4.25], [-1, 4]], name="four")
+TSP = lkgym.TSP([[0, 0], [3, 0], [3, 4.25], [-1, 4]], "EUC_2D", name="four")
 HEADER = "NAME : other.tsp\nTYPE : TSP\nDIMENSION : 4\nEDGE_WEIGHT_TYPE : EUC_2D\n"
 ROWS = "1 0 0\n2 3 0\n3 3 4.25\n4 -1 4\n"
 PLAIN = f"{HEADER}NODE_COORD_SECTION\n{ROWS}EOF\n"
@@ -64,6 +64,13 @@ def test_metrics(tmp_path, metric):
     rows = ROWS.replace("\n", " 7\n") if METRICS[metric] == 3 else ROWS
     cities = lkgym.load(write(tmp_path, PLAIN.replace("EUC_2D", metric).replace(ROWS, rows)))
     assert (cities.metric, cities.coordinates.shape) == (metric, (4, METRICS[metric]))
+
+
+def test_a_file_whose_rounding_wipes_out_its_distances_is_refused_and_its_remedy_works(tmp_path):
+    text = PLAIN.replace(ROWS, "1 0 0\n2 0.3 0\n3 0.3 0.4\n4 0 0.4\n")
+    assert "Use the metric EUCLIDEAN" in refusal(write(tmp_path, text), "tsp")
+    mended = write(tmp_path, text.replace("EUC_2D", "EUCLIDEAN"))
+    assert lkgym.solve(mended, 0.001, clock="work").cost == pytest.approx(1.4)
 
 
 @pytest.mark.parametrize("section", ["DISPLAY_DATA_SECTION", "NODE_COORD_SECTION"])

@@ -44,7 +44,7 @@ def read(path: Path) -> JobShop:
             durations[-1].append(_whole(pair[1], f"a duration of job {job}"))
     if "machines" in header:
         machines = _within(machines, _whole(header["machines"], "'machines'"))
-    return JobShop(machines, durations, name=path.stem)  # type: ignore[arg-type]
+    return JobShop(machines=machines, durations=durations, name=path.stem)
 
 
 def _parse(path: Path) -> Any:

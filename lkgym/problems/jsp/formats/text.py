@@ -23,7 +23,7 @@ def read(path: Path) -> list[JobShop]:
         name = path.stem if len(blocks) == 1 else block.name or f"{path.stem}-{index:02}"
         jobs = interpret(block)
         with reading(path, block.line if len(blocks) > 1 else None):
-            shops.append(JobShop(jobs.machines, jobs.durations, name=name))  # type: ignore[arg-type]
+            shops.append(JobShop(machines=jobs.machines, durations=jobs.durations, name=name))
     return shops
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from lkgym.errors import require_choice
 from lkgym.files.text import Line, file_error, numbers, order, reading
 from lkgym.problems.tsp.formats.keywords import Document
-from lkgym.problems.tsp.instance import METRICS, TSP, check_size
+from lkgym.problems.tsp.instance import METRICS, TRUE_METRICS, TSP, check_size
 
 MAX_EXPLICIT = 10_000  # cities; their matrix takes 800 MB
 
@@ -34,12 +34,10 @@ def read(path: Path) -> list[TSP]:
             raise file_error(path, "This is a tour, not an instance.", line)
         size, metric = _settings(document)
         with reading(path, line):
+            solid = name == "NODE_COORD_SECTION" and document.get("NODE_COORD_TYPE", "") == "THREED_COORDS"
             if name == "NODE_COORD_SECTION" and metric != "EXPLICIT":
-                arrays["coordinates"] = _points(rows, path, size, METRICS[metric])
+                arrays["coordinates"] = _points(rows, path, size, METRICS.get(metric, 3 if solid else 2))
             elif name in ("NODE_COORD_SECTION", "DISPLAY_DATA_SECTION"):
-                solid = (
-                    name == "NODE_COORD_SECTION" and document.get("NODE_COORD_TYPE", "") == "THREED_COORDS"
-                )
                 arrays["display"] = _points(rows, path, size, 3 if solid else 2)
             elif name == "EDGE_WEIGHT_SECTION" and metric == "EXPLICIT":
                 arrays["distances"] = _matrix(rows, document, size)
@@ -68,7 +66,7 @@ def _settings(document: Document) -> tuple[int, str]:
     size = document.dimension()
     with reading(document.path, document.settings["DIMENSION"][0]):
         check_size(size)
-    metric = _choice(document, "EDGE_WEIGHT_TYPE", METRICS)
+    metric = _choice(document, "EDGE_WEIGHT_TYPE", [*METRICS, *TRUE_METRICS])
     if metric == "EXPLICIT" and size > MAX_EXPLICIT:
         cause = f"The limit for a matrix of distances is {MAX_EXPLICIT:,} cities, not {size:,}."
         raise document.error("DIMENSION", cause)
