@@ -14,7 +14,7 @@ RUNGS = 8  # the ladder runs from 1/256 of the budget to 1/2
 
 _NUMPY = (np.ndarray, np.generic)
 
-Plan = list[tuple[int, int]]  # members, each with its deadline
+type Slices = list[tuple[int, int]]  # members, each with its deadline
 
 
 class ActionForm(ABC):
@@ -27,7 +27,7 @@ class ActionForm(ABC):
     def space(self) -> spaces.Space[Any]: ...
 
     @abstractmethod
-    def decode(self, action: Any, episode: Episode, step: int) -> Plan:
+    def decode(self, action: Any, episode: Episode, step: int) -> Slices:
         """What the `step`th action, counted from 1, asks for."""
 
     def refusal(self, action: Any) -> InputError:
@@ -50,7 +50,7 @@ class Select(ActionForm):
     def space(self) -> spaces.Space[Any]:
         return spaces.Discrete(self.members)
 
-    def decode(self, action: Any, episode: Episode, step: int) -> Plan:
+    def decode(self, action: Any, episode: Episode, step: int) -> Slices:
         return [(self._member(action), self._deadline(episode, step))]
 
 
@@ -60,7 +60,7 @@ class Timed(ActionForm):
     def space(self) -> spaces.Space[Any]:
         return spaces.Dict(member=spaces.Discrete(self.members), share=spaces.Box(0.0, 1.0, (), np.float64))
 
-    def decode(self, action: Any, episode: Episode, step: int) -> Plan:
+    def decode(self, action: Any, episode: Episode, step: int) -> Slices:
         member, share = (action["member"], action["share"]) if isinstance(action, dict) else action
         share = share.item() if isinstance(share, _NUMPY) else share
         if not 0 <= share <= 1:
@@ -74,7 +74,7 @@ class Ladder(ActionForm):
     def space(self) -> spaces.Space[Any]:
         return spaces.MultiDiscrete([self.members, RUNGS])
 
-    def decode(self, action: Any, episode: Episode, step: int) -> Plan:
+    def decode(self, action: Any, episode: Episode, step: int) -> Slices:
         member, rung = action.tolist() if isinstance(action, np.ndarray) else action
         if not 0 <= index(rung) < RUNGS:
             raise ValueError
@@ -87,7 +87,7 @@ class Weights(ActionForm):
     def space(self) -> spaces.Space[Any]:
         return spaces.Box(0.0, 1.0, (self.members,), np.float32)
 
-    def decode(self, action: Any, episode: Episode, step: int) -> Plan:
+    def decode(self, action: Any, episode: Episode, step: int) -> Slices:
         weights = action.tolist() if isinstance(action, np.ndarray) else list(map(float, action))
         total = sum(weights)
         if len(weights) != self.members or not (min(weights) >= 0 and max(weights) <= 1 and total >= 0):
