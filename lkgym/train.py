@@ -6,7 +6,7 @@ from lkgym.commands.application import Job, launch
 from lkgym.commands.comparison import compare
 from lkgym.commands.overrides import schema_of
 from lkgym.experiment.keys import FIELDS
-from lkgym.play.spec import built_in_agents
+from lkgym.play.parsing import built_in_agents
 
 SCHEMA = schema_of(FIELDS, agent=Any)
 

@@ -22,13 +22,12 @@ from omegaconf.errors import OmegaConfBaseException
 
 from lkgym.commands.exits import message_of, one_message
 from lkgym.commands.overrides import FOLDER_KEYS, as_typed, parse, with_agent_options
-from lkgym.commands.resuming import COMMAND, command_text, resumed
+from lkgym.commands.resuming import COMMAND, command_text, resumed, sweep_above
 from lkgym.errors import InputError
-from lkgym.experiment.evaluation import Destination
-from lkgym.experiment.report.folders import SWEEP
-from lkgym.experiment.run_folder import named_folder
 from lkgym.files.writing import replace_file
-from lkgym.play.runner import available_cores
+from lkgym.play.workers import available_cores
+from lkgym.store.folder import Destination, named_folder
+from lkgym.store.plan import MODELS
 
 
 @dataclass(frozen=True)
@@ -81,14 +80,13 @@ def _run(task: Task, config: DictConfig, launch_id: str) -> float | None:
             "config.yaml": OmegaConf.to_yaml(values),
             COMMAND: command_text(hydra.job.name, lines, False),
         }
-        home = Path(hydra.sweep.dir) if in_sweep else folder.parent
-        models = home / "models" if (home / SWEEP).exists() else None
+        sweep = Path(hydra.sweep.dir) if in_sweep else sweep_above(folder) if resume else None
         if in_sweep and values["workers"] is None:
             values["workers"] = _share_of_cores(hydra.launcher)
         overrides = {
             line.partition("=")[0].lstrip("+~"): line.partition("=")[2].strip("'\"") for line in lines
         }
-        destination = Destination(folder, bool(resume), models, launch_id, overrides, files)
+        destination = Destination(folder, bool(resume), sweep and sweep / MODELS, launch_id, overrides, files)
         return task(Job(values, destination, dict(hydra.runtime.choices), in_sweep))
     except Exception as error:
         if not in_sweep:

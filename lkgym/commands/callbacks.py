@@ -11,11 +11,11 @@ from lkgym.commands.exits import exit_on_error
 from lkgym.commands.overrides import as_typed
 from lkgym.commands.report import show_report
 from lkgym.commands.resuming import COMMAND, command_text
-from lkgym.errors import LkgymError
-from lkgym.experiment.report.folders import SWEEP, holds_results, require_free
-from lkgym.experiment.store import find_runs, read_manifest
+from lkgym.errors import InputError, LkgymError
 from lkgym.files.owned import require_own, write_own
 from lkgym.files.writing import make_folder
+from lkgym.store.folder import Destination, claimed
+from lkgym.store.plan import SWEEP, find_runs, plan_file, read_plan
 
 
 @dataclass
@@ -30,22 +30,31 @@ class Folders(Callback):
 
     @exit_on_error()
     def on_multirun_start(self, config: DictConfig, **_: Any) -> None:
-        folder = make_folder(Path(config.hydra.sweep.dir))
+        folder = Path(config.hydra.sweep.dir)
         if config.resume:
             self.old_command = (folder / COMMAND).read_bytes()
-        else:
-            require_free(folder, sweep=True)
-            require_own(folder, [".submitit", *(job.name for job in folder.iterdir() if job.name.isdigit())])
-        command = command_text(config.hydra.job.name, as_typed(config.hydra), sweep=True)
-        # Hydra writes its file again, without asking whose it is.
-        write_own(folder, {COMMAND: command, SWEEP: OmegaConf.to_yaml(config)})
+        elif not plan_file(folder):
+            if find_runs(folder):
+                raise InputError(f"{folder} already holds results. Choose another folder.")
+            require_own(folder, [".submitit", *(job.name for job in folder.glob("*") if job.name.isdigit())])
+        files = {
+            COMMAND: command_text(config.hydra.job.name, as_typed(config.hydra), sweep=True),
+            "multirun.yaml": OmegaConf.to_yaml(config),  # as Hydra will write it, without asking whose it is
+        }
+        with claimed(
+            Destination(folder, bool(config.resume), launch=self.launch, files=files), SWEEP
+        ) as root:
+            root.save()
 
     @exit_on_error()
     def on_multirun_end(self, config: DictConfig, **_: Any) -> None:
         folder = Path(config.hydra.sweep.dir)
-        if config.resume and all(read_manifest(run).launch != self.launch for run in find_runs(folder)):
-            write_own(folder, {COMMAND: self.old_command})  # no job has taken the new keys
-        if self.report and holds_results(folder):
-            show_report([folder])
-        if failures := sorted(folder.rglob(f"error-{self.launch}.txt")):
-            raise LkgymError("\n".join(path.read_text(encoding="utf-8") for path in failures))
+        plans = [read_plan(run) for run in find_runs(folder) if run != folder]
+        if config.resume and all(plan.launch != self.launch for plan in plans):
+            write_own(folder, {COMMAND: self.old_command})  # no job has accepted the new keys
+        try:
+            if self.report and any(plan.tasks for plan in plans):
+                show_report([folder])
+        finally:
+            if failures := sorted(folder.rglob(f"error-{self.launch}.txt")):
+                raise LkgymError("\n".join(path.read_text(encoding="utf-8") for path in failures))

@@ -16,17 +16,19 @@ from omegaconf import MISSING, DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from lkgym.errors import InputError, require_choice
-from lkgym.play.spec import agent_config, built_in_agents
+from lkgym.play.parsing import agent_config, built_in_agents
 
 FOLDER_KEYS = ("output", "resume")
-_CHECKABLE = (int, float, str, int | None, float | None, str | None)  # OmegaConf has no richer unions
+# OmegaConf can check only these. A whole number stays whole: a study is known by the text of its config.
+_TYPES: dict[Any, Any] = {kind: kind for kind in (int, str, int | None, str | None)}
+_TYPES |= {float: int | float, float | None: int | float | None}
 
 type Overrides = dict[str, Override]  # by key
 
 
 def schema_of(fields: Iterable[Field[Any]], **more: Any) -> DictConfig:
     """A structured config of these fields, and of keys with the types `more`, whose values are in YAML."""
-    keys = [(one.name, one.type if one.type in _CHECKABLE else Any, one.default) for one in fields]
+    keys = [(one.name, _TYPES.get(one.type, Any), one.default) for one in fields]
     keys += [(name, kind, MISSING) for name, kind in more.items()]
     keys += [(name, str | None, None) for name in FOLDER_KEYS]
     return OmegaConf.structured(make_dataclass("Keys", keys))

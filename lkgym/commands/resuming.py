@@ -11,8 +11,8 @@ from omegaconf import DictConfig
 from lkgym.commands.overrides import FOLDER_KEYS, Overrides, parse, root_of, values_of
 from lkgym.commands.trust import needs_consent
 from lkgym.errors import InputError
-from lkgym.experiment.report.folders import SWEEP
 from lkgym.files.versioned import stored
+from lkgym.store.plan import SWEEP, plan_file, read_plan
 
 COMMAND, COMMAND_VERSION = "command.json", 1
 
@@ -37,14 +37,18 @@ def resumed(application: str, folder: Path, given: Overrides, schema: DictConfig
         raise InputError(
             f"Cannot resume {folder} with other swept values of {changed[0]}: they number its jobs."
         )
-    above = folder.resolve().parent
-    home = above if (above / SWEEP).exists() else folder.resolve()
+    home = sweep_above(folder) or folder
     if doubted := [key for key in old if key not in given and needs_consent(key, values_of(old[key]), home)]:
         raise InputError(
             f"The command stored in {folder} could run code from that folder or from an installed package. "
             f"If you trust it, add this to resume=: {shlex.join(str(old[key].input_line) for key in doubted)}"
         )
     return old | given, sweep
+
+
+def sweep_above(folder: Path) -> Path | None:
+    above = folder.resolve().parent
+    return above if plan_file(above) and read_plan(above).study == SWEEP else None
 
 
 def _axis(overrides: Overrides, key: str) -> list[Any] | None:

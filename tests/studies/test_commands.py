@@ -3,9 +3,10 @@
 import pandas as pd
 import yaml
 
-from lkgym.experiment.report.results import find_studies
+from lkgym.experiment.report.build import join, write_report
+from lkgym.experiment.report.folders import outermost_runs
+from lkgym.experiment.report.results import study_results
 from lkgym.studies import headroom
-from lkgym.studies.report import write_study_report
 from tests.test_stored_formats import V1
 
 PORTFOLIO = """
@@ -37,7 +38,7 @@ def test_the_2005_paper_ends_in_its_tables(shell, tmp_path):
         0,
         0,
     ]  # not the stored references
-    assert "already holds study.json" in shell.run("lkgym.train", "output=run").stderr
+    assert "already holds results" in shell.run("lkgym.train", "output=run").stderr
 
 
 def test_a_sweep_of_shards_joins_to_the_report_of_one_run(shell, study, tmp_path):
@@ -64,17 +65,16 @@ def test_a_sweep_of_shards_joins_to_the_report_of_one_run(shell, study, tmp_path
     )
     assert "single:&lt;b&gt;" in (tmp_path / "sweep" / "report.html").read_text(encoding="utf-8")
 
-    (joined,) = find_studies([tmp_path / "sweep"])
+    (joined,) = study_results(outermost_runs([tmp_path / "sweep"]))
     whole = study("headroom", seeds=1, study=joined.config["study"], **keys)
     assert joined.config["study"]["phases"] == 4
     pd.testing.assert_frame_equal(*(headroom.report(each).tables[0].exact for each in (joined, whole)))
-    assert joined.gaps() == [] and find_studies(joined.shards[:3])[0].gaps() == [
-        "These shards are not here: 3."
-    ]
-    assert write_study_report([tmp_path / "run" / "test"]) is None  # a stage is an ordinary run
+    (partial,) = study_results(outermost_runs(list(joined.shards)[:3]))
+    assert joined.gaps() == [] and partial.gaps() == ["These shards are not here: 3."]
+    assert join(tmp_path / "run" / "test").sections  # a stage is an ordinary run
 
 
 def test_a_study_of_format_version_1_reports(tmp_path):
-    (findings,) = write_study_report([V1 / "study"], tmp_path).findings
+    (findings,) = write_report(V1 / "study", tmp_path).chapters
     assert findings.tables[0].exact.set_index("role").mre["upper"] == 0
     assert "in training is single:early" in (tmp_path / "report.html").read_text(encoding="utf-8")
