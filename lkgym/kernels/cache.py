@@ -25,7 +25,7 @@ from lkgym.errors import LkgymError
 from lkgym.files.writing import replace_file
 from lkgym.hashing import digest
 
-_IMPORT = re.compile(r"^from (lkgym[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_IMPORT = re.compile(r"^(?:from|import) (lkgym[\w.]*)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
 _CHECKSUM = hashlib.sha256().digest_size
 
 
@@ -54,15 +54,17 @@ class KernelCache(NullCache):
 
 @cache
 def _folder_of(module: str) -> str:
-    versions = numba.__version__, sys.implementation.cache_tag
-    target = config.BOUNDSCHECK, config.CPU_NAME, config.CPU_FEATURES, _host()
+    versions = numba.__version__, binding.llvm_version_info, sys.implementation.cache_tag
+    target = config.BOUNDSCHECK, int(config.OPT), config.CPU_NAME, config.CPU_FEATURES, _host()
     return f"{module}-{digest(versions, target, [_source(name) for name in sorted(_dependencies(module))])}"
 
 
 @cache
 def _host() -> str:
     """Unlike nodes of a cluster may share a home folder."""
-    return binding.get_host_cpu_name() + binding.get_host_cpu_features().flatten()
+    return (
+        binding.get_process_triple() + binding.get_host_cpu_name() + binding.get_host_cpu_features().flatten()
+    )
 
 
 @cache
@@ -72,7 +74,7 @@ def _source(module: str) -> str:
 
 
 def _dependencies(module: str) -> set[str]:
-    """The module, and every lkgym module that it imports, directly or not. Kernels use no lazy import."""
+    """The module, and every lkgym module that it imports at its top, directly or not."""
     found, waiting = set(), [module]
     while waiting:
         name = waiting.pop()

@@ -8,6 +8,7 @@ from numba.core import config, types
 from numba.core.registry import CPUDispatcher
 
 from lkgym.kernels.cache import KernelCache
+lazy from lkgym.kernels.interpreter import interpreted
 
 # Kernels store indices unsigned, which is faster. Arithmetic needs them signed, and `int` would not do that.
 signed = cast(Callable[[Any], int], np.int64)
@@ -27,8 +28,9 @@ def _widen(argument: Any) -> Any:
 def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first use. A kernel releases the GIL, counts no references and so cannot allocate."""
     if config.DISABLE_JIT:
-        return function
+        return cast(Function, interpreted(function))
     options = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     dispatcher = _Kernel(function, targetoptions={**options, "_nrt": False})
-    dispatcher._cache = KernelCache(function)
+    if function.__module__.startswith("lkgym."):  # the cache cannot tell when other code has changed
+        dispatcher._cache = KernelCache(function)
     return cast(Function, dispatcher)

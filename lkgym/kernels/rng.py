@@ -16,7 +16,7 @@ class Rng(Struct):
 @kernel
 def bits(rng: Rng) -> int:
     """The next 63 random bits."""
-    z = np.uint64(rng.state) + np.uint64(0x9E3779B97F4A7C15)
+    z = np.uint64(np.int64(rng.state)) + np.uint64(0x9E3779B97F4A7C15)
     rng.state = int(np.int64(z))
     z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
