@@ -17,7 +17,7 @@ from lkgym.catalog.problems import get_problem
 def compare(name: str, folder: Path, workers: int | None) -> None:
     collection, benchmarks = get_problem(name).collection(), get_problem(name).benchmarks()
     made = [collection.make(f"{name}-choice-{i}", shape) for i, shape in enumerate(benchmarks.long_runs)]
-    agents, tables = {"learned": "learned", "rival": benchmarks.rival}, {}
+    agents, tables = {"learned": "learned", "baseline": benchmarks.baseline}, {}
     for budget, instances in (1, made), (4, made[::3] + made[1::6]):
         settings = {"instances": instances, "budget": budget, "seeds": 1, "workers": workers}
         tables[budget] = evaluate(agents, name, folder / f"{name}-choice-{budget}", **settings)

@@ -48,7 +48,7 @@ class Benchmarks(NamedTuple):
     public: Sequence[str] = ()  # the suites that controllers are compared on
     niches: Mapping[str, Niche] = {}  # by member
     long_runs: Sequence[Shape] = ()  # of the library's sizes
-    rival: Any = "rl_double"  # the best agent that was found by hand for those
+    baseline: Any = "rl_double"  # the best agent that was found by hand for those
     training: Sequence[Shape] = ()  # other sizes and kinds than "train" has
 
     # benchmark_speed.py

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lkgym.kernels.compiler import kernel
-from lkgym.kernels.structs import Struct
+from lkgym.kernels.structs import Struct, zeros
 
 NO_COST = 2**63 - 1
 _CAPACITY = 256
@@ -19,22 +19,15 @@ class Ledger(Struct):
     bound: int  # a cost this low is optimal
     proved: bool
     records: int  # new bests since the episode last looked
-    record_work: np.ndarray
-    record_cost: np.ndarray
-    counts: np.ndarray  # [counter], which calibration regresses CPU time on
+    record_work: np.ndarray = zeros(np.int64, _CAPACITY)
+    record_cost: np.ndarray = zeros(np.int64, _CAPACITY)
+    counts: np.ndarray = zeros(np.int64, "counter")  # which calibration regresses CPU time on
     weights: np.ndarray  # [counter], ticks a count
 
 
 def new_ledger(weights: Sequence[int], bound: int = -NO_COST) -> Ledger:
-    return Ledger(
-        best=NO_COST,
-        current=NO_COST,
-        bound=bound,
-        record_work=np.zeros(_CAPACITY, np.int64),
-        record_cost=np.zeros(_CAPACITY, np.int64),
-        counts=np.zeros(len(weights), np.int64),
-        weights=np.array(weights, np.int64),
-    )
+    ticks = np.array(weights, np.int64)
+    return Ledger({"counter": len(ticks)}, best=NO_COST, current=NO_COST, bound=bound, weights=ticks)
 
 
 @kernel

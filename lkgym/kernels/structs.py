@@ -7,6 +7,7 @@ array, `pickle` and `deepcopy` give exact snapshots.
 
 import hashlib
 import inspect
+from collections.abc import Mapping
 from functools import cache
 from typing import Any, ClassVar, cast
 
@@ -30,11 +31,16 @@ _ARRAY_WORDS = 4  # the address, and up to three dimensions
 _WORD = ir.IntType(64)
 
 
+def zeros(dtype: type, *axes: int | str) -> Any:
+    """The default of an array field. An axis is a length, or a name whose length the constructor is given."""
+    return dtype, axes
+
+
 class Struct:
     """Subclass it and annotate the fields: `int`, `float`, `bool`, `np.ndarray` or another `Struct`.
 
-    Scalars start at zero unless given. Arrays (C-contiguous) and structs must be given, and stay bound for
-    life: change their contents, not the field. Kernels are compiled for the dtypes that they meet.
+    Scalars start at zero unless given. Structs, and arrays (C-contiguous) with no default, must be given.
+    Both stay bound for life: change their contents. Kernels are compiled for the dtypes that they meet.
     """
 
     _layout: ClassVar[dict[str, tuple[int, Any]]] = {}  # field -> its first word, its annotation
@@ -48,7 +54,7 @@ class Struct:
                 setattr(cls, name, _scalar(cls._size, annotation))
             cls._size += 1 if annotation in _SCALARS else _ARRAY_WORDS
 
-    def __init__(self, **fields: Any) -> None:
+    def __init__(self, lengths: Mapping[str, int] = frozendict(), /, **fields: Any) -> None:
         memory = np.zeros(self._size, np.int64)
         words = self._words = memory.data.cast("B").cast("q")
         self._reals = words.cast("B").cast("d")
@@ -59,6 +65,9 @@ class Struct:
                 if name in fields:
                     setattr(self, name, annotation(fields.pop(name)))
                 continue
+            if name not in fields:
+                dtype, axes = getattr(type(self), name)
+                fields[name] = np.zeros([lengths.get(axis, axis) for axis in axes], dtype)
             value = self.__dict__[name] = fields.pop(name)
             if isinstance(value, Struct):
                 words[word] = value._address

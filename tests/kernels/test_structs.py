@@ -7,7 +7,7 @@ import pytest
 from lkgym.kernels.compiler import kernel
 from lkgym.kernels.ledger import charge, new_ledger, record, running
 from lkgym.kernels.rng import Rng, below, bits, exponential, shuffle, uniform
-from lkgym.kernels.structs import Struct
+from lkgym.kernels.structs import Struct, zeros
 
 
 class Walk(Struct):
@@ -48,6 +48,16 @@ def test_a_copy_goes_on_alike_and_alone(clone):
     assert (twin.steps, twin.done, twin.visits.sum()) == (10, False, 10)
     walk(twin, 10)
     assert np.array_equal(twin.visits, state.visits)
+
+
+def test_a_declared_array_starts_as_zeros_of_its_own():
+    class Table(Struct):
+        cells: np.ndarray = zeros(np.uint16, "row", 2)
+
+    first, second = Table({"row": 3}), Table({"row": 3})
+    first.cells[2, 1] = 7
+    assert (second.cells.dtype, second.cells.tolist()) == (np.uint16, [[0, 0]] * 3)
+    assert copy.deepcopy(first).cells.tolist() == [[0, 0], [0, 0], [0, 7]]
 
 
 def test_a_strided_array_and_an_unknown_field_are_refused():

@@ -51,7 +51,7 @@ BENCHMARKS = Benchmarks(
         "lns": Niche(("rand", 30, 30), "wide wide tabu+*"),
     },
     long_runs=_shapes((20, 15), (20, 20), (20, 20), (30, 15), (30, 20), (30, 20), (40, 20), (50, 20)),
-    rival=schedule("tabu tabu lns memetic memetic memetic memetic lns", slices=64),
+    baseline=schedule("tabu tabu lns memetic memetic memetic memetic lns", slices=64),
     training=_shapes((15, 15), (20, 10), (20, 15), (15, 20), (30, 15), (30, 20), (50, 15), (40, 30)),
     large=[("rand", 200, 20), ("rand", 1000, 100)],
     overshoot=("ta01", "ta41"),

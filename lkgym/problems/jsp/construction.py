@@ -8,7 +8,7 @@ import numpy as np
 from lkgym.kernels.compiler import kernel
 from lkgym.kernels.ledger import Ledger, charge
 from lkgym.kernels.rng import Rng, uniform
-from lkgym.kernels.structs import Struct
+from lkgym.kernels.structs import Struct, zeros
 from lkgym.problems.jsp.shop import Shop
 
 COUNTERS = ("calls", "operations")
@@ -20,18 +20,13 @@ class Heaps(Struct):
     """Binary heaps of operations, side by side in one array, each with its least key first."""
 
     first: np.ndarray  # [heap]
-    count: np.ndarray  # [heap]
-    item: np.ndarray
-    key: np.ndarray  # [operation]
+    count: np.ndarray = zeros(np.int64, "heap")
+    item: np.ndarray = zeros(np.int64, "operation")
+    key: np.ndarray = zeros(np.int64, "operation")
 
 
 def new_heaps(first: np.ndarray, size: int) -> Heaps:
-    return Heaps(
-        first=first.astype(np.int64),
-        count=np.zeros(len(first), np.int64),
-        item=np.zeros(size, np.int64),
-        key=np.zeros(size, np.int64),
-    )
+    return Heaps({"heap": len(first), "operation": size}, first=first.astype(np.int64))
 
 
 @kernel

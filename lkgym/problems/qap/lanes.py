@@ -7,7 +7,7 @@ on every CPU. Each function's Python body says what it does, and is what runs wh
 
 import operator
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
@@ -16,8 +16,6 @@ from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 BYTES = 32
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def aligned(shape: tuple[int, ...], dtype: Any) -> np.ndarray:
@@ -49,7 +47,7 @@ def _llvm(bits: int) -> Any:
     return ir.VectorType(ir.IntType(bits), 8 * BYTES // bits)
 
 
-def _compiled(typer: Callable[..., Any], emit: Callable[..., Any]) -> Callable[[Function], Function]:
+def _compiled[F: Callable[..., Any]](typer: Callable[..., Any], emit: Callable[..., Any]) -> Callable[[F], F]:
     """In kernels, the function has the type `typer(*types)` and the code `emit(builder, *values)`."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -61,7 +59,7 @@ def _compiled(typer: Callable[..., Any], emit: Callable[..., Any]) -> Callable[[
         result = emit(builder, *map(plain, signature.args, values, strict=True))
         return context.get_dummy_value() if signature.return_type == types.none else result
 
-    def register(function: Function) -> Function:
+    def register(function: F) -> F:
         type_callable(function)(lambda context: typer)
         lower_builtin(function, types.VarArg(types.Any))(lower)
         return function

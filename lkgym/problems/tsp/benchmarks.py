@@ -71,7 +71,7 @@ BENCHMARKS = Benchmarks(
         "eax": Niche(("uniform", 1500)),
     },
     long_runs=[(kind, n) for kind in _KINDS for n in (1500, 3000, 5000, 9000, 15_000)],
-    rival=schedule("sketch eax eax eax eax eax eax eax", slices=64),
+    baseline=schedule("sketch eax eax eax eax eax eax eax", slices=64),
     training=[(kind, n) for n in (500, 700, 900, 12_000, 20_000) for kind in _KINDS],
     large=[("uniform", 20_000), ("uniform", 100_000)],
     overshoot=("pr1002", "usa13509"),

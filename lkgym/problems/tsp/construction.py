@@ -5,7 +5,7 @@ import numpy as np
 from lkgym.kernels.compiler import kernel, signed
 from lkgym.kernels.ledger import Ledger, charge
 from lkgym.kernels.rng import Rng, below
-from lkgym.kernels.structs import Struct
+from lkgym.kernels.structs import Struct, zeros
 from lkgym.problems.tsp.counters import COPIES, JOINS
 from lkgym.problems.tsp.kdtree import ANYWHERE, Finder, close, nearest, new_finder, open_all
 from lkgym.problems.tsp.neighbours import NEAREST, Tables
@@ -20,15 +20,14 @@ class Construction(Struct):
     missing: int  # edges
     head: int
     waiting: int
-    turns: np.ndarray  # a ring of cities, `waiting` of them from `head`
-    partners: np.ndarray  # [city], the other end of its path
-    joined: np.ndarray  # [city], the XOR of the cities that it is joined to
+    turns: np.ndarray = zeros(np.uint32, "city")  # a ring of cities, `waiting` of them from `head`
+    partners: np.ndarray = zeros(np.uint32, "city")  # the other end of its path
+    joined: np.ndarray = zeros(np.uint32, "city")  # the XOR of the cities that it is joined to
 
 
 def new_construction(tables: Tables, ledger: Ledger, rng: Rng) -> Construction:
-    turns, partners, joined = np.zeros((3, len(tables.degrees)), np.uint32)
     finder = new_finder(tables.tree, tables.geometry, ledger)
-    return Construction(tables=tables, finder=finder, rng=rng, turns=turns, partners=partners, joined=joined)
+    return Construction({"city": len(tables.degrees)}, tables=tables, finder=finder, rng=rng)
 
 
 @kernel

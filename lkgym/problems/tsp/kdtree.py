@@ -8,7 +8,7 @@ import numpy as np
 
 from lkgym.kernels.compiler import kernel
 from lkgym.kernels.ledger import Ledger, charge
-from lkgym.kernels.structs import Struct
+from lkgym.kernels.structs import Struct, zeros
 from lkgym.problems.tsp.counters import BOXES, POINTS, SORTS
 from lkgym.problems.tsp.geometry import MATRIX, Geometry, Shared
 
@@ -17,9 +17,9 @@ _LEAF = 12
 
 
 class Tree(Shared):
-    points: np.ndarray  # [city, 3]
-    ranges: np.ndarray  # [node, 2]: its first city, and one past its last
-    boxes: np.ndarray  # [node, 6]: the lowest and then the highest coordinates
+    points: np.ndarray = zeros(np.float64, "city", 3)
+    ranges: np.ndarray = zeros(np.int64, "node", 2)  # its first city, and one past its last
+    boxes: np.ndarray = zeros(np.float64, "node", 6)  # the lowest and then the highest coordinates
     leaves: np.ndarray  # [city]
 
 
@@ -31,9 +31,9 @@ class Finder(Struct):
     ledger: Ledger
     is_open: np.ndarray  # [city]
     open_below: np.ndarray  # [node], the number of open cities
-    found: np.ndarray  # nearest first
-    squares: np.ndarray  # their squared distances
-    stack: np.ndarray
+    found: np.ndarray = zeros(np.int64, 32)  # nearest first
+    squares: np.ndarray = zeros(np.float64, 32)  # their squared distances
+    stack: np.ndarray = zeros(np.int64, 64)
 
 
 def new_tree(points: np.ndarray, ledger: Ledger) -> tuple[Tree, np.ndarray]:
@@ -57,25 +57,12 @@ def flat_tree(size: int) -> Tree:
 
 
 def _empty_tree(size: int, nodes: int) -> Tree:
-    return Tree(
-        points=np.zeros((size, 3)),
-        ranges=np.zeros((nodes, 2), np.int64),
-        boxes=np.zeros((nodes, 6)),
-        leaves=np.ones(size, np.uint32),
-    )
+    return Tree({"city": size, "node": nodes}, leaves=np.ones(size, np.uint32))
 
 
 def new_finder(tree: Tree, geometry: Geometry, ledger: Ledger) -> Finder:
-    return Finder(
-        tree=tree,
-        geometry=geometry,
-        ledger=ledger,
-        is_open=np.ones(len(tree.leaves), np.bool_),
-        open_below=tree.ranges[:, 1] - tree.ranges[:, 0],
-        found=np.zeros(32, np.int64),
-        squares=np.zeros(32),
-        stack=np.zeros(64, np.int64),
-    )
+    is_open, open_below = np.ones(len(tree.leaves), np.bool_), tree.ranges[:, 1] - tree.ranges[:, 0]
+    return Finder(tree=tree, geometry=geometry, ledger=ledger, is_open=is_open, open_below=open_below)
 
 
 @kernel

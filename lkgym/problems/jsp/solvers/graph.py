@@ -10,7 +10,7 @@ import numpy as np
 from lkgym.kernels.compiler import kernel, signed
 from lkgym.kernels.ledger import Ledger, charge, record
 from lkgym.kernels.rng import Rng, below, bits
-from lkgym.kernels.structs import Struct
+from lkgym.kernels.structs import Struct, zeros
 from lkgym.problems.jsp.shop import Shop
 
 COUNTERS = ("iterations", "swept", "reordered", "traced", "copied", "sorted", "offers", "setups", "allocated")
@@ -28,39 +28,27 @@ class Graph(Struct):
     unsorted: int  # the bits in which the keys may differ and that loading has yet to sort by
     node: np.ndarray  # [operation]
     sources: np.ndarray  # [job], its first node
-    duration: np.ndarray  # [node]
-    machine: np.ndarray  # [node]
-    before: np.ndarray  # [node], the previous one on its machine
-    after: np.ndarray  # [node]
-    end: np.ndarray  # [node], the longest path up to its end: this is the current schedule
-    tail: np.ndarray  # [node], the longest path from its start
-    best: np.ndarray  # [node], `end` in the best schedule held
-    order: np.ndarray  # the operations' nodes in a topological order
-    place: np.ndarray  # [node], in `order`
-    path: np.ndarray  # a critical path
-    block_first: np.ndarray  # where in `path` each run on one machine begins, and then its length
-    key: np.ndarray  # [node], what loading sorts by
-    carried: np.ndarray  # [node], scratch, all zero between moves
-    spare: np.ndarray  # scratch, as long as `order`
-    tally: np.ndarray  # scratch, [digit] or [machine]
+    duration: np.ndarray = zeros(np.int64, "node")
+    machine: np.ndarray = zeros(np.uint32, "node")
+    before: np.ndarray = zeros(np.uint32, "node")  # the previous one on its machine
+    after: np.ndarray = zeros(np.uint32, "node")
+    end: np.ndarray = zeros(np.int64, "node")  # the longest path up to its end: this is the current schedule
+    tail: np.ndarray = zeros(np.int64, "node")  # the longest path from its start
+    best: np.ndarray = zeros(np.int64, "node")  # `end` in the best schedule held
+    order: np.ndarray = zeros(np.uint32, "node")  # the operations' nodes in a topological order
+    place: np.ndarray = zeros(np.uint32, "node")  # in `order`
+    path: np.ndarray = zeros(np.uint32, "node")  # a critical path
+    block_first: np.ndarray = zeros(np.uint32, "node")  # where in `path` each block begins, then `length`
+    key: np.ndarray = zeros(np.uint64, "node")  # what loading sorts by
+    carried: np.ndarray = zeros(np.uint8, "node")  # scratch, all zero between moves
+    spare: np.ndarray = zeros(np.uint32, "node")  # scratch
+    tally: np.ndarray = zeros(np.uint32, "bucket")  # scratch, [digit] or [machine]
 
 
 def new_graph(shop: Shop) -> Graph:
-    nodes = shop.size + shop.jobs + 1
     node = np.arange(1, shop.size + 1, dtype=np.uint32) + shop.job
-    graph = Graph(
-        size=shop.size,
-        node=node,
-        sources=node[shop.job_first[:-1]],
-        key=np.zeros(nodes, np.uint64),
-        carried=np.zeros(nodes, np.uint8),
-        tally=np.zeros(max(256, shop.machines), np.uint32),
-        **{name: np.zeros(nodes, np.int64) for name in ("duration", "end", "tail", "best")},
-        **{
-            name: np.zeros(nodes, np.uint32)
-            for name in ("machine", "before", "after", "order", "place", "path", "block_first", "spare")
-        },
-    )
+    lengths = {"node": shop.size + shop.jobs + 1, "bucket": max(256, shop.machines)}
+    graph = Graph(lengths, size=shop.size, node=node, sources=node[shop.job_first[:-1]])
     graph.duration[node], graph.machine[node] = shop.duration[:-1], shop.machine
     return graph
 

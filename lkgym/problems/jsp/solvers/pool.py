@@ -4,7 +4,7 @@ import numpy as np
 
 from lkgym.kernels.compiler import kernel
 from lkgym.kernels.ledger import Ledger, charge
-from lkgym.kernels.structs import Struct
+from lkgym.kernels.structs import Struct, zeros
 from lkgym.problems.jsp.solvers.graph import COPIED, SORTED, Graph, copy
 
 
@@ -14,21 +14,14 @@ class Pool(Struct):
     capacity: int
     count: int
     spread: float  # the mean distance between members when the pool first filled
-    cost: np.ndarray  # [member]
-    end: np.ndarray  # [member, node]
-    turn: np.ndarray  # [member, node], the position on its machine
-    distance: np.ndarray  # [member, member], the sum of the differences in `turn`
+    cost: np.ndarray = zeros(np.int64, "member")
+    end: np.ndarray = zeros(np.int64, "member", "node")
+    turn: np.ndarray = zeros(np.int32, "member", "node")  # the position on its machine
+    distance: np.ndarray = zeros(np.int64, "member", "member")  # the sum of the differences in `turn`
 
 
 def new_pool(capacity: int, nodes: int) -> Pool:
-    rows = capacity + 1
-    return Pool(
-        capacity=capacity,
-        cost=np.zeros(rows, np.int64),
-        end=np.zeros((rows, nodes), np.int64),
-        turn=np.zeros((rows, nodes), np.int32),
-        distance=np.zeros((rows, rows), np.int64),
-    )
+    return Pool({"member": capacity + 1, "node": nodes}, capacity=capacity)
 
 
 @kernel

@@ -7,7 +7,7 @@ from lkgym.core.solver import Context
 from lkgym.kernels.compiler import kernel, signed
 from lkgym.kernels.ledger import NO_COST, Ledger, running
 from lkgym.kernels.rng import Rng
-from lkgym.kernels.structs import Struct
+from lkgym.kernels.structs import Struct, zeros
 from lkgym.problems.jsp.solvers.base import LocalSearch
 from lkgym.problems.jsp.solvers.graph import Graph, at, can_pass, copy, move, swap_at_random, trace
 from lkgym.problems.jsp.solvers.loading import begin_load, continue_load
@@ -22,18 +22,18 @@ class Elites(Struct):
 
     top: int  # the slot of the newest
     count: int
-    end: np.ndarray  # [slot, node]
-    tabu: np.ndarray  # [slot, age]
-    untried: np.ndarray  # [slot, swap]
-    untried_count: np.ndarray  # [slot]
+    end: np.ndarray = zeros(np.int64, "slot", "node")
+    tabu: np.ndarray = zeros(np.int64, "slot", "age")
+    untried: np.ndarray = zeros(np.uint32, "slot", "swap")
+    untried_count: np.ndarray = zeros(np.int64, "slot")
 
 
 class Cycles(Struct):
     time: int
     period: int
     streak: int
-    history: np.ndarray  # [time], the makespan
-    last_seen: np.ndarray  # [makespan], the time
+    history: np.ndarray = zeros(np.int64, _SLOTS)  # [time], the makespan
+    last_seen: np.ndarray = zeros(np.int64, _SLOTS)  # [makespan], the time
 
 
 class State(Struct):
@@ -44,8 +44,8 @@ class State(Struct):
     idle: int
     jumped: bool  # the schedule is an elite, and `swaps` holds its untried ones
     swap_count: int
-    swaps: np.ndarray  # each is the first of two neighbours on a machine
-    tabu: np.ndarray  # the arcs that may not be reversed, oldest first
+    swaps: np.ndarray = zeros(np.uint32, "swap")  # each is the first of two neighbours on a machine
+    tabu: np.ndarray = zeros(np.int64, "age")  # the arcs that may not be reversed, oldest first
     elites: Elites
     cycles: Cycles
 
@@ -63,19 +63,9 @@ class Tsab(LocalSearch):
         self, context: Context, seed: int, tenure: int, elites: int, patience: int, kicks: int
     ) -> None:
         super().__init__(context, seed)
+        lengths = {"slot": elites, "node": len(self.graph.end), "age": tenure, "swap": self.shop.size}
         self.state = State(
-            patience=patience,
-            kicks=kicks,
-            record=NO_COST,
-            swaps=np.zeros(self.shop.size, np.uint32),
-            tabu=np.zeros(tenure, np.int64),
-            elites=Elites(
-                end=np.zeros((elites, len(self.graph.end)), np.int64),
-                tabu=np.zeros((elites, tenure), np.int64),
-                untried=np.zeros((elites, self.shop.size), np.uint32),
-                untried_count=np.zeros(elites, np.int64),
-            ),
-            cycles=Cycles(history=np.zeros(_SLOTS, np.int64), last_seen=np.zeros(_SLOTS, np.int64)),
+            lengths, patience=patience, kicks=kicks, record=NO_COST, elites=Elites(lengths), cycles=Cycles()
         )
 
     def offer(self, solution: np.ndarray, cost: int) -> None:

@@ -5,34 +5,27 @@ import numpy as np
 from lkgym.kernels.compiler import kernel
 from lkgym.kernels.ledger import NO_COST, charge
 from lkgym.kernels.rng import below, shuffle
-from lkgym.kernels.structs import Struct
+from lkgym.kernels.structs import Struct, zeros
 from lkgym.problems.qap.solvers.walk import RUNS, Walk, assign, distance, jump, keep, stand_on
 
-PATIENCE = 10  # runs for each seat that may fail to improve a population, before it is replaced
+PATIENCE = 10  # runs for each slot that may fail to improve a population, before it is replaced
 
 
 class Pool(Struct):
-    places: np.ndarray  # [seat, facility]
-    costs: np.ndarray
-    count: int  # the seats that are taken
+    places: np.ndarray = zeros(np.uint32, "slot", "facility")
+    costs: np.ndarray = zeros(np.int64, "slot")
+    count: int  # the slots that are taken
     stale: int  # runs since it last improved
     kick: int  # facilities that a kick shuffles
-    near: int  # solutions that differ in no more facilities than this compete for one seat
-    offered: np.ndarray  # the last offer
+    near: int  # solutions that differ in no more facilities than this compete for one slot
+    offered: np.ndarray = zeros(np.uint32, "facility")  # the last offer
     order: np.ndarray  # the facilities, shuffled for each use
-    holders: np.ndarray  # [location], its facility in a child
+    holders: np.ndarray = zeros(np.uint32, "facility")  # by location, its facility in a child
 
 
-def new_pool(n: int, seats: int, kick: float, near: float) -> Pool:
-    return Pool(
-        places=np.zeros((seats, n), np.uint32),
-        costs=np.zeros(seats, np.int64),
-        kick=round(kick * n),
-        near=int(near * n),
-        offered=np.zeros(n, np.uint32),
-        order=np.arange(n, dtype=np.uint32),
-        holders=np.zeros(n, np.uint32),
-    )
+def new_pool(n: int, slots: int, kick: float, near: float) -> Pool:
+    order = np.arange(n, dtype=np.uint32)
+    return Pool({"slot": slots, "facility": n}, kick=round(kick * n), near=int(near * n), order=order)
 
 
 @kernel
@@ -55,43 +48,43 @@ def take(pool: Pool, walk: Walk, place: np.ndarray, cost: int) -> bool:
 @kernel
 def admit(pool: Pool, place: np.ndarray, cost: int) -> None:
     """A solution competes with a close relative if it has one, and else with the worst."""
-    seat, worst, nearest = 0, 0, len(place) + 1
+    slot, worst, nearest = 0, 0, len(place) + 1
     for k in range(pool.count):
         apart = distance(pool.places[k], place)
         if apart < nearest:
-            seat, nearest = k, apart
+            slot, nearest = k, apart
         if pool.costs[k] > pool.costs[worst]:
             worst = k
     if nearest > pool.near and pool.count < len(pool.costs):
-        seat = pool.count
-        pool.costs[seat] = NO_COST
+        slot = pool.count
+        pool.costs[slot] = NO_COST
         pool.count += 1
     elif nearest > pool.near:
-        seat = worst
-    pool.stale = 0 if cost < pool.costs[seat] else pool.stale + 1
-    if cost <= pool.costs[seat]:
-        pool.costs[seat] = cost
-        assign(pool.places[seat], place)
+        slot = worst
+    pool.stale = 0 if cost < pool.costs[slot] else pool.stale + 1
+    if cost <= pool.costs[slot]:
+        pool.costs[slot] = cost
+        assign(pool.places[slot], place)
 
 
 @kernel
 def next_run(pool: Pool, walk: Walk) -> None:
     """File the best solution of the run that has ended, and jump to the start of the next."""
-    rng, seats = walk.rng, len(pool.costs)
+    rng, slots = walk.rng, len(pool.costs)
     admit(pool, walk.low, walk.low_cost)
     charge(walk.ledger, RUNS, len(walk.place))
-    if seats > 1 and pool.stale > PATIENCE * seats:
+    if slots > 1 and pool.stale > PATIENCE * slots:
         pool.count = 0
     jump(walk)
     shuffle(rng, pool.order)
-    if pool.count < seats:
+    if pool.count < slots:
         _scramble(pool, walk, len(walk.place))
-    elif seats == 1:
+    elif slots == 1:
         assign(walk.target, pool.places[0])
         _scramble(pool, walk, pool.kick)
     else:
-        mother = below(rng, seats)
-        father = (mother + 1 + below(rng, seats - 1)) % seats
+        mother = below(rng, slots)
+        father = (mother + 1 + below(rng, slots - 1)) % slots
         _cross(pool, walk, pool.places[mother], pool.places[father])
 
 

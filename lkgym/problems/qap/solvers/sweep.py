@@ -3,7 +3,7 @@
 from lkgym.kernels.compiler import kernel
 from lkgym.kernels.ledger import charge
 from lkgym.kernels.structs import Struct
-from lkgym.problems.qap.solvers.walk import SURPRISES, Walk, scan
+from lkgym.problems.qap.solvers.walk import MISSES, Walk, scan
 
 
 class Sweep(Struct):
@@ -23,5 +23,5 @@ def propose(sweep: Sweep, walk: Walk, temperature: float) -> bool:
     accepted = scan(walk, r, first, last, temperature)
     sweep.r, sweep.s = r, min(accepted, last - 1)
     sweep.change, sweep.tried = walk.scanned[sweep.s], sweep.s + 1 - first
-    charge(walk.ledger, SURPRISES, int(first < accepted < last))  # branches that the CPU cannot predict
+    charge(walk.ledger, MISSES, int(first < accepted < last))  # branches that the CPU cannot predict
     return accepted < last

@@ -9,7 +9,7 @@ from lkgym.core.solver import Context
 from lkgym.kernels.compiler import kernel
 from lkgym.kernels.ledger import charge, running
 from lkgym.kernels.rng import bits
-from lkgym.kernels.structs import Struct
+from lkgym.kernels.structs import Struct, zeros
 from lkgym.problems.qap.solvers import deltas as table
 from lkgym.problems.qap.solvers.deltas import Deltas, catch_up, cheapest, move, new_deltas, pair
 from lkgym.problems.qap.solvers.pool import Pool, new_pool, next_run, take
@@ -30,11 +30,11 @@ class Tabu(Struct):
     tenure: float
     longest: int  # below the number of pairs, so that some swap is always allowed
     reaction: float
-    recent: np.ndarray  # a ring of the slots of the last swaps
-    hidden: np.ndarray  # their deltas, while the table is searched
+    recent: np.ndarray = zeros(np.uint32, "ring")  # a ring of the slots of the last swaps
+    hidden: np.ndarray = zeros(np.int64, "facility")  # their deltas, while the table is searched
     key: int  # a hash: the sum of salt[0, facility] × salt[1, location], less that at the start of the run
-    salt: np.ndarray
-    visited: np.ndarray  # keys
+    salt: np.ndarray = zeros(np.int64, 2, "facility")
+    visited: np.ndarray = zeros(np.int64, MEMORY)  # keys
 
 
 class _TabuSolver(WalkSolver):
@@ -44,16 +44,13 @@ class _TabuSolver(WalkSolver):
         super().__init__(context, seed)
         longest = min(self.n, context.tables.pairs - 1)
         self.tabu = Tabu(
+            {"ring": 1 << self.n.bit_length(), "facility": self.n},
             deltas=new_deltas(context.tables),
             pool=pool,
             depth=round(depth * self.n),
             tenure=min(2, longest),
             longest=longest,
             reaction=reaction,
-            recent=np.zeros(1 << self.n.bit_length(), np.uint32),
-            hidden=np.zeros(self.n, np.int64),
-            salt=np.zeros((2, self.n), np.int64),
-            visited=np.zeros(MEMORY, np.int64),
         )
         _draw_salt(self.tabu, self.walk)
 
@@ -91,8 +88,8 @@ class Memetic(_TabuSolver):
     ) -> None:
         n = context.instance.n
         child = (0.8 + depth) * n * (300 + n * n / 6) * 1e-9  # roughly, in seconds
-        seats = min(max(2, round(breadth * math.sqrt(context.budget / child))), 200)
-        super().__init__(context, seed, new_pool(n, seats, 0, near), depth, reaction)
+        slots = min(max(2, round(breadth * math.sqrt(context.budget / child))), 200)
+        super().__init__(context, seed, new_pool(n, slots, 0, near), depth, reaction)
 
 
 @kernel
@@ -126,10 +123,10 @@ def _step(tabu: Tabu, walk: Walk) -> None:
     tabu.idle = 0 if walk.low_cost < low else tabu.idle + 1
 
     # The best tenure is the shortest that does not cycle, so it falls until solutions come round again.
-    seat = (tabu.key >> 12) & (MEMORY - 1)
-    tenure = tabu.tenure * (1 + tabu.reaction if tabu.visited[seat] == tabu.key else 1 - DECAY)
+    slot = (tabu.key >> 12) & (MEMORY - 1)
+    tenure = tabu.tenure * (1 + tabu.reaction if tabu.visited[slot] == tabu.key else 1 - DECAY)
     tabu.tenure = min(max(tenure, 1.0), tabu.longest)
-    tabu.visited[seat] = tabu.key
+    tabu.visited[slot] = tabu.key
 
 
 @kernel

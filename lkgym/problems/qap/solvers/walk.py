@@ -9,7 +9,7 @@ from lkgym.core.solver import Context, KernelSolver
 from lkgym.kernels.compiler import kernel
 from lkgym.kernels.ledger import NO_COST, Ledger, charge, prove, record
 from lkgym.kernels.rng import Rng, below, exponential
-from lkgym.kernels.structs import Struct
+from lkgym.kernels.structs import Struct, zeros
 from lkgym.problems.qap.lanes import (
     aligned,
     any_below,
@@ -34,9 +34,9 @@ COUNTERS = (
     "swapped",
     "setups",
     "runs",
-    "surprises",
+    "misses",  # of the branch predictor
 )
-OFFERS, GATHERED, SCANS, DELTAS, VECTORS, SWAPS, SWAPPED, SETUPS, RUNS, SURPRISES = range(len(COUNTERS))
+OFFERS, GATHERED, SCANS, DELTAS, VECTORS, SWAPS, SWAPPED, SETUPS, RUNS, MISSES = range(len(COUNTERS))
 NEVER = -1.0  # the temperature of a scan that accepts nothing
 NOISE = 512
 UNIT = 2**17  # matrix entries in one unit of work
@@ -52,9 +52,8 @@ class Walk(Struct):
     low_cost: int
     b: np.ndarray  # `tables.b` in the order of `place`, so that a delta reads four contiguous rows
     scanned: np.ndarray  # [facility], the deltas that `scan` has computed
-    noise: (
-        np.ndarray
-    )  # exponential numbers; `scan` reads a stretch and renews one, which is cheaper than drawing
+    # Exponential numbers. `scan` reads a stretch and renews one, which is cheaper than drawing.
+    noise: np.ndarray = zeros(np.float32, NOISE)
     target: np.ndarray  # where the walk is jumping to
     loaded: int  # the rows of `b` that follow `target`; the jump is over when all do
     measure: int  # `scale` times this is four times the cost of those rows, less a constant
@@ -79,7 +78,6 @@ class WalkSolver(KernelSolver):
             low=low,
             b=aligned(tables.b.shape, tables.b.dtype),
             scanned=np.zeros(self.n + 3, np.int64),
-            noise=np.zeros(NOISE, np.float32),
             target=target,
         )
         _prepare(self.walk)

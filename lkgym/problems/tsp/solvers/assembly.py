@@ -8,11 +8,13 @@ import numpy as np
 
 from lkgym.kernels.compiler import kernel, signed
 from lkgym.kernels.ledger import Ledger, charge
-from lkgym.kernels.structs import Struct
+from lkgym.kernels.structs import Struct, zeros
 from lkgym.problems.tsp.counters import COMPARES, COPIES, PIECES, PROBES
 from lkgym.problems.tsp.geometry import distance
 from lkgym.problems.tsp.neighbours import ENDLESS, WIDTH, Tables
 from lkgym.problems.tsp.solvers.cycles import LONGEST, Cycles
+
+_MOST = 3 * LONGEST + 2  # changes, segments or rings in a child
 
 
 class Assembly(Struct):
@@ -21,37 +23,18 @@ class Assembly(Struct):
     blocks: bool  # a child takes further cycles, to join its rings as the donor does
     reach: int  # a merge is looked for this many cities from each end of a segment
     slack: int  # how much longer than the parent the rings may be before the last merge
-    links: np.ndarray  # [tour, city, side]
-    orders: np.ndarray  # [tour, position]
-    positions: np.ndarray  # [tour, city]
+    links: np.ndarray = zeros(np.uint32, "tour", "city", 2)  # [tour, city, side]
+    orders: np.ndarray = zeros(np.uint32, "tour", "city")  # the cities, by position
+    positions: np.ndarray = zeros(np.uint32, "tour", "city")
     changed: int
-    changes: np.ndarray  # [change, 3]: a city, its old neighbour, its new one
+    changes: np.ndarray = zeros(np.int64, _MOST, 3)  # [change, 3]: a city, its old neighbour, its new one
     segments: int
-    starts: np.ndarray  # [segment + 1], positions in the parent's order
-    rings: np.ndarray  # [segment], the ring that it is in
-    sizes: np.ndarray  # [ring], its cities
-    route: np.ndarray  # the segments of one ring in order: 2 × segment + whether it runs backwards
-    inside: np.ndarray  # [position], whether it is in the ring being merged
-    spare: np.ndarray  # [position]
-
-
-def new_assembly(tables: Tables, ledger: Ledger, tours: int) -> Assembly:
-    size, most = len(tables.degrees), 3 * LONGEST + 2
-    starts, rings, sizes, route = np.zeros((4, most), np.int64)
-    return Assembly(
-        tables=tables,
-        ledger=ledger,
-        links=np.zeros((tours, size, 2), np.uint32),
-        orders=np.zeros((tours, size), np.uint32),
-        positions=np.zeros((tours, size), np.uint32),
-        changes=np.zeros((most, 3), np.int64),
-        starts=starts,
-        rings=rings,
-        sizes=sizes,
-        route=route,
-        inside=np.zeros(size, np.bool_),
-        spare=np.zeros(size, np.uint32),
-    )
+    starts: np.ndarray = zeros(np.int64, _MOST)  # [segment + 1], positions in the parent's order
+    rings: np.ndarray = zeros(np.int64, _MOST)  # [segment], the ring that it is in
+    sizes: np.ndarray = zeros(np.int64, _MOST)  # [ring], its cities
+    route: np.ndarray = zeros(np.int64, _MOST)  # one ring in order: 2 × segment + whether it is reversed
+    inside: np.ndarray = zeros(np.bool_, "city")  # by position, whether it is in the ring being merged
+    spare: np.ndarray = zeros(np.uint32, "city")
 
 
 @kernel

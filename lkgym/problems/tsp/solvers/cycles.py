@@ -5,7 +5,7 @@ import numpy as np
 from lkgym.kernels.compiler import kernel, signed
 from lkgym.kernels.ledger import Ledger, charge
 from lkgym.kernels.rng import Rng, below, bits
-from lkgym.kernels.structs import Struct
+from lkgym.kernels.structs import Struct, zeros
 from lkgym.problems.tsp.counters import COMPARES, TRACES
 
 MAX_CYCLES = 300
@@ -19,24 +19,11 @@ class Cycles(Struct):
     longest: int  # edges; longer cycles are dropped
     searches: int
     count: int
-    starts: np.ndarray  # [cycle + 1], into `cities`
-    cities: np.ndarray  # each cycle begins with an edge of the first tour
-    path: np.ndarray
-    used: np.ndarray  # [city, tour, side], the last search that followed this edge
-    seen: np.ndarray  # [city, parity], where it last stood in `path`
-
-
-def new_cycles(size: int, ledger: Ledger, rng: Rng) -> Cycles:
-    return Cycles(
-        ledger=ledger,
-        rng=rng,
-        longest=LONGEST,
-        starts=np.zeros(MAX_CYCLES + 1, np.int64),
-        cities=np.zeros(_EDGES, np.uint32),
-        path=np.zeros(_EDGES + 1, np.uint32),
-        used=np.zeros((size, 2, 2), np.int64),
-        seen=np.zeros((size, 2), np.uint16),
-    )
+    starts: np.ndarray = zeros(np.int64, MAX_CYCLES + 1)  # [cycle + 1], into `cities`
+    cities: np.ndarray = zeros(np.uint32, _EDGES)  # each cycle begins with an edge of the first tour
+    path: np.ndarray = zeros(np.uint32, _EDGES + 1)
+    used: np.ndarray = zeros(np.int64, "city", 2, 2)  # [city, tour, side], the last search along it
+    seen: np.ndarray = zeros(np.uint16, "city", 2)  # [city, parity], where it last stood in `path`
 
 
 @kernel

@@ -8,7 +8,7 @@ import numpy as np
 
 from lkgym.kernels.compiler import kernel, signed
 from lkgym.kernels.ledger import Ledger, charge
-from lkgym.kernels.structs import Struct
+from lkgym.kernels.structs import Struct, zeros
 from lkgym.problems.tsp.counters import COPIES, STEPS, TRIALS
 from lkgym.problems.tsp.geometry import distance
 from lkgym.problems.tsp.neighbours import WIDTH, Tables
@@ -26,28 +26,18 @@ class Descent(Struct):
     breadth: int  # the most candidates for t3, and for t5, after a move's first step
     head: int
     waiting: int
-    queue: np.ndarray  # a ring of cities, `waiting` of them from `head`
-    queued: np.ndarray  # [city]
+    queue: np.ndarray = zeros(np.uint32, "city")  # a ring of cities, `waiting` of them from `head`
+    queued: np.ndarray = zeros(np.bool_, "city")
     logged: int
-    journal: np.ndarray  # [flip, 4]
+    journal: np.ndarray = zeros(np.uint32, JOURNAL + 3 * MAX_DEPTH, 4)  # [flip, 4]
     moves: int  # tried so far
-    touched: np.ndarray  # [city], the last move that changed its edges
-    step: np.ndarray  # the chosen step: t3, t4, t5, t6, how it reconnects
+    touched: np.ndarray = zeros(np.int64, "city")  # the last move that changed its edges
+    step: np.ndarray = zeros(np.int64, 5)  # the chosen step: t3, t4, t5, t6, how it reconnects
 
 
 def new_descent(tables: Tables, ledger: Ledger, depth: int, breadth: int) -> Descent:
-    size = len(tables.degrees)
-    return Descent(
-        tables=tables,
-        tour=new_tour(tables.geometry, ledger),
-        depth=depth,
-        breadth=breadth,
-        queue=np.zeros(size, np.uint32),
-        queued=np.zeros(size, np.bool_),
-        journal=np.zeros((JOURNAL + 3 * MAX_DEPTH, 4), np.uint32),
-        touched=np.zeros(size, np.int64),
-        step=np.zeros(5, np.int64),
-    )
+    tour = new_tour(tables.geometry, ledger)
+    return Descent({"city": len(tables.degrees)}, tables=tables, tour=tour, depth=depth, breadth=breadth)
 
 
 @kernel

@@ -5,7 +5,7 @@ import numpy as np
 from lkgym.kernels.compiler import kernel
 from lkgym.kernels.ledger import charge
 from lkgym.kernels.rng import Rng, below
-from lkgym.kernels.structs import Struct
+from lkgym.kernels.structs import Struct, zeros
 from lkgym.problems.tsp.counters import HOPS
 from lkgym.problems.tsp.solvers.descent import Descent, exchange, push
 from lkgym.problems.tsp.solvers.tour import place, successor
@@ -16,13 +16,12 @@ class Kicker(Struct):
     cuts: int  # 3 swaps two paths; 4 is the double bridge
     walk: int  # random steps along candidate edges from one cut to the next
     focus: int  # the first cut is the most wasteful of this many random edges
-    tails: np.ndarray  # [cut], in tour order
-    heads: np.ndarray
+    tails: np.ndarray = zeros(np.int64, "cut")  # in tour order
+    heads: np.ndarray = zeros(np.int64, "cut")
 
 
 def new_kicker(rng: Rng, cuts: int, walk: int, focus: int) -> Kicker:
-    tails, heads = np.zeros((2, cuts), np.int64)
-    return Kicker(rng=rng, cuts=cuts, walk=walk, focus=focus, tails=tails, heads=heads)
+    return Kicker({"cut": cuts}, rng=rng, cuts=cuts, walk=walk, focus=focus)
 
 
 @kernel

@@ -8,11 +8,11 @@ import numpy as np
 from lkgym.kernels.compiler import kernel
 from lkgym.kernels.ledger import Ledger, charge
 from lkgym.kernels.rng import Rng
-from lkgym.kernels.structs import Struct
+from lkgym.kernels.structs import Struct, zeros
 from lkgym.problems.tsp.counters import COMPARES, COPIES, PROBES
 from lkgym.problems.tsp.neighbours import Tables
-from lkgym.problems.tsp.solvers.assembly import Assembly, adopt, assemble, discard, new_assembly
-from lkgym.problems.tsp.solvers.cycles import MAX_CYCLES, Cycles, find_cycles, new_cycles
+from lkgym.problems.tsp.solvers.assembly import Assembly, adopt, assemble, discard
+from lkgym.problems.tsp.solvers.cycles import LONGEST, MAX_CYCLES, Cycles, find_cycles
 
 # An edge is tallied under its lower city, by the low bits of the other. Near cities have near numbers, so
 # few edges collide, and a collision only blurs the measure of diversity.
@@ -24,29 +24,27 @@ class Population(Struct):
     cycles: Cycles
     selectivity: int  # a tour adopts the best one in this many of its children
     champion: int
-    costs: np.ndarray  # [tour]
-    tallies: np.ndarray  # [city, bucket], the tours that have such an edge
+    costs: np.ndarray = zeros(np.int64, "tour")
+    tallies: np.ndarray = zeros(np.int16, "city", _BUCKETS)  # the tours that have such an edge
     entropies: np.ndarray  # [tally], what one more tour with the edge adds to the entropy
     crossing: bool
     tour: int  # the one being crossed
     tried: int  # of its children
     places: int  # children that it may still adopt
-    scores: np.ndarray  # [child]
+    scores: np.ndarray = zeros(np.float64, MAX_CYCLES)  # [child]
     adopted: int  # children, by all tours but the champion
 
 
 def new_population(tables: Tables, ledger: Ledger, rng: Rng, tours: int, selectivity: int) -> Population:
-    size, tallies = len(tables.degrees), np.arange(2 * tours + 2)
+    lengths, tallies = {"tour": tours + 1, "city": len(tables.degrees)}, np.arange(2 * tours + 2)
     return Population(
-        assembly=new_assembly(tables, ledger, tours + 1),
-        cycles=new_cycles(size, ledger, rng),
+        lengths,
+        assembly=Assembly(lengths, tables=tables, ledger=ledger),
+        cycles=Cycles(lengths, ledger=ledger, rng=rng, longest=LONGEST),
         selectivity=selectivity,
         champion=tours,
-        costs=np.zeros(tours + 1, np.int64),
-        tallies=np.zeros((size, _BUCKETS), np.int16),
         # Rounding hides any difference between maths libraries.
         entropies=np.rint(np.diff(-tallies * np.log(np.maximum(tallies, 1))) * 1024).astype(np.int64),
-        scores=np.zeros(MAX_CYCLES),
     )
 
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from lkgym.kernels.compiler import kernel, signed
 from lkgym.kernels.ledger import Ledger, charge
-from lkgym.kernels.structs import Struct
+from lkgym.kernels.structs import Struct, zeros
 from lkgym.problems.tsp.counters import COPIES, FLIPS, SHIFTS
 from lkgym.problems.tsp.geometry import Geometry, distance
 
@@ -29,33 +29,21 @@ class Tour(Struct):
     cost: int
     signature: int  # changes with the edges, and returns with them
     segments: int
-    links: np.ndarray  # [city, side], its neighbour
-    spans: np.ndarray  # [city, side], the distance to it
-    entries: np.ndarray  # [position], 2 × city + the city's bit
-    slots: np.ndarray  # [city], 2 × position + the city's bit
-    owners: np.ndarray  # [position], its segment
-    bounds: np.ndarray  # [segment, 2], its first and last position
-    sequence: np.ndarray  # [rank], 2 × segment + the segment's bit
-    ranks: np.ndarray  # [segment], 2 × rank + the segment's bit
-    spare: np.ndarray  # [position]
+    links: np.ndarray = zeros(np.uint32, "city", 2)  # [city, side], its neighbour
+    spans: np.ndarray = zeros(np.int64, "city", 2)  # [city, side], the distance to it
+    entries: np.ndarray = zeros(np.uint32, "position")  # 2 × city + the city's bit
+    slots: np.ndarray = zeros(np.uint32, "city")  # 2 × position + the city's bit
+    owners: np.ndarray = zeros(np.uint16, "position")  # its segment
+    bounds: np.ndarray = zeros(np.uint32, "segment", 2)  # [segment, 2], its first and last position
+    sequence: np.ndarray = zeros(np.uint32, "segment")  # by rank, 2 × segment + the segment's bit
+    ranks: np.ndarray = zeros(np.uint32, "segment")  # 2 × rank + the segment's bit
+    spare: np.ndarray = zeros(np.uint32, "position")
 
 
 def new_tour(geometry: Geometry, ledger: Ledger) -> Tour:
     size = len(geometry.labels)
-    most = 2 * math.isqrt(size) + 8
-    return Tour(
-        geometry=geometry,
-        ledger=ledger,
-        links=np.zeros((size, 2), np.uint32),
-        spans=np.zeros((size, 2), np.int64),
-        entries=np.zeros(size, np.uint32),
-        slots=np.zeros(size, np.uint32),
-        owners=np.zeros(size, np.uint16),
-        bounds=np.zeros((most, 2), np.uint32),
-        sequence=np.zeros(most, np.uint32),
-        ranks=np.zeros(most, np.uint32),
-        spare=np.zeros(size, np.uint32),
-    )
+    lengths = {"city": size, "position": size, "segment": 2 * math.isqrt(size) + 8}
+    return Tour(lengths, geometry=geometry, ledger=ledger)
 
 
 @kernel

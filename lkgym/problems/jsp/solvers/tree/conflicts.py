@@ -4,7 +4,7 @@ import numpy as np
 
 from lkgym.kernels.compiler import kernel, signed
 from lkgym.kernels.ledger import charge
-from lkgym.kernels.structs import Struct
+from lkgym.kernels.structs import Struct, zeros
 from lkgym.problems.jsp.solvers.tree.engine import CHOICES, Engine
 from lkgym.problems.jsp.solvers.tree.sets import sort_ends
 
@@ -13,15 +13,9 @@ REACH = 32  # overlapping partners to look at
 
 
 class Conflicts(Struct):
-    failures: np.ndarray  # [operation of the shop]
-    score: np.ndarray  # [machine], infinite if its operations can all start at their earliest
-    pair: np.ndarray  # [machine, 2], in the order that leaves more slack
-
-
-def new_conflicts(e: Engine) -> Conflicts:
-    return Conflicts(
-        failures=np.zeros(len(e.slot)), score=np.zeros(e.machines), pair=np.zeros((e.machines, 2), np.uint32)
-    )
+    failures: np.ndarray = zeros(np.float64, "operation")  # of the shop
+    score: np.ndarray = zeros(np.float64, "machine")  # infinite if all can start at their earliest
+    pair: np.ndarray = zeros(np.uint32, "machine", 2)  # in the order that leaves more slack
 
 
 @kernel

@@ -4,7 +4,7 @@ import numpy as np
 
 from lkgym.kernels.compiler import kernel, signed
 from lkgym.kernels.ledger import charge
-from lkgym.kernels.structs import Struct
+from lkgym.kernels.structs import Struct, zeros
 from lkgym.problems.jsp.solvers.tree.engine import CHOICES, POINTS, SET_LIMIT, STEPS, Engine
 from lkgym.problems.jsp.solvers.tree.sets import LATEST, LENGTH, START, precedes, sort_ends, tabulate
 
@@ -13,24 +13,17 @@ FLAT = 1e-9  # the height of a machine that has an overlap but no known peak
 
 
 class Peaks(Struct):
-    height: np.ndarray  # [machine]; 0 if its operations can all start at their earliest
-    pair: np.ndarray  # [machine, 2], the two unordered operations that add most to the peak
-    points: np.ndarray  # scratch: times
-    curve: np.ndarray  # scratch: the contention at those times
-    share: np.ndarray  # scratch: demands at one time
-    owner: np.ndarray  # scratch: their ranks
+    height: np.ndarray = zeros(np.float64, "machine")  # 0 if all can start at their earliest
+    pair: np.ndarray = zeros(np.uint32, "machine", 2)  # the unordered two that add most to the peak
+    points: np.ndarray = zeros(np.float32, "point")  # scratch: times
+    curve: np.ndarray = zeros(np.float32, "point")  # scratch: the contention at those times
+    share: np.ndarray = zeros(np.float32, "rank")  # scratch: demands at one time
+    owner: np.ndarray = zeros(np.uint32, "rank")  # scratch: their ranks
 
 
 def new_peaks(e: Engine) -> Peaks:
     ranks = e.table.shape[1]
-    return Peaks(
-        height=np.zeros(e.machines),
-        pair=np.zeros((e.machines, 2), np.uint32),
-        points=np.zeros(2 * ranks + 16, np.float32),
-        curve=np.zeros(2 * ranks + 16, np.float32),
-        share=np.zeros(ranks, np.float32),
-        owner=np.zeros(ranks, np.uint32),
-    )
+    return Peaks({"machine": e.machines, "point": 2 * ranks + 16, "rank": ranks})
 
 
 @kernel

@@ -9,7 +9,7 @@ import numpy as np
 
 from lkgym.kernels.compiler import kernel
 from lkgym.kernels.ledger import Ledger, charge
-from lkgym.kernels.structs import Struct
+from lkgym.kernels.structs import Struct, zeros
 from lkgym.problems.jsp.shop import Shop
 from lkgym.problems.jsp.solvers import graph
 from lkgym.problems.jsp.solvers.graph import at
@@ -30,8 +30,8 @@ class Queue(Struct):
 
     front: int
     back: int
-    ring: np.ndarray
-    waiting: np.ndarray  # [item]
+    ring: np.ndarray = zeros(np.uint32, "place")
+    waiting: np.ndarray = zeros(np.bool_, "item")
 
 
 class Engine(Struct):
@@ -44,94 +44,73 @@ class Engine(Struct):
     failed: bool
     culprit: int  # the operation whose window closed
     # The model
-    first: np.ndarray  # [machines + 1]: machine m has the operations first[m] to first[m + 1] - 1
-    filled: np.ndarray  # [machines], while loading
-    operation: np.ndarray  # [operation], its number in the shop
-    slot: np.ndarray  # [operation of the shop], the inverse
-    sequence: np.ndarray  # the operations as they were added
-    machine: np.ndarray  # [operation]
-    job: np.ndarray  # [operation]
-    duration: np.ndarray  # [operation]
-    margin: np.ndarray  # [end], the time kept free after 0, or before the horizon
-    follower: np.ndarray  # [end], the like end of the job's next operation in that direction
+    first: np.ndarray = zeros(np.uint32, "machine + 1")  # where each machine's operations begin
+    filled: np.ndarray = zeros(np.uint32, "machine + 1")  # while loading
+    operation: np.ndarray = zeros(np.uint32, "operation")  # its number in the shop
+    slot: np.ndarray = zeros(np.uint32, "shop's operation")  # the inverse
+    sequence: np.ndarray = zeros(np.uint32, "operation")  # the operations as they were added
+    machine: np.ndarray = zeros(np.uint32, "operation")
+    job: np.ndarray = zeros(np.uint32, "operation")
+    duration: np.ndarray = zeros(np.int64, "operation")
+    margin: np.ndarray = zeros(np.int64, "end")  # the time kept free after 0, or before the horizon
+    follower: np.ndarray = zeros(np.uint32, "end")  # the like end of the job's next operation that way
     # What the search has decided, and what follows from it
-    bound: np.ndarray  # [end]
-    pinned: np.ndarray  # [operation], a start, or -1
+    bound: np.ndarray = zeros(np.int64, "end")
+    pinned: np.ndarray = zeros(np.int64, "operation")  # a start, or -1
     arcs: int  # arcs 2k and 2k + 1 are one precedence, seen from both ends; 0 ends a list
-    last_arc: np.ndarray  # [end]
-    next_arc: np.ndarray  # [arc]
-    target: np.ndarray  # [arc], an end
+    last_arc: np.ndarray = zeros(np.uint32, "end")
+    next_arc: np.ndarray = zeros(np.uint32, "arc")
+    target: np.ndarray = zeros(np.uint32, "arc")  # an end
     era: int
-    reached: np.ndarray  # [end], equal to `era` if a path leads here from the newest precedence
+    reached: np.ndarray = zeros(np.int64, "end")  # `era` if a path leads here from the newest precedence
     moved: Queue  # of ends
     crowded: Queue  # of machines that await the rules on sets
-    changed: np.ndarray  # [machine], for a search that caches something; it clears the flags
+    changed: np.ndarray = zeros(np.bool_, "machine")  # for a search that caches, and clears these
     # The trail is a ring, so a deep search forgets its oldest entries and derives those levels again
     top: int
     oldest: int
-    trail_end: np.ndarray
-    trail_bound: np.ndarray
+    trail_end: np.ndarray = zeros(np.uint32, "trail")
+    trail_bound: np.ndarray = zeros(np.int64, "trail")
     depth: int
-    level_top: np.ndarray  # [level]
-    level_arcs: np.ndarray  # [level]
-    level_imposed: np.ndarray  # [level]
-    second: np.ndarray  # [level], whether its second branch is being searched
+    level_top: np.ndarray = zeros(np.int64, "level")
+    level_arcs: np.ndarray = zeros(np.int64, "level")
+    level_imposed: np.ndarray = zeros(np.int64, "level")
+    second: np.ndarray = zeros(np.bool_, "level")  # whether its second branch is being searched
     # Scratch
-    order: np.ndarray  # [side, operation], each machine's ends by bound, as last sorted
-    rank: np.ndarray  # [operation], its place in its machine's order
-    table: np.ndarray  # [column, rank]
-    earlier: np.ndarray  # [word, rank], a bit for each rank that the precedences put before this one
+    order: np.ndarray = zeros(np.uint32, 2, "operation")  # for each side, a machine's ends as last sorted
+    rank: np.ndarray = zeros(np.uint32, "operation")  # its place in its machine's order
+    table: np.ndarray = zeros(np.int64, 7, "rank + 1")  # [column, rank]
+    earlier: np.ndarray = zeros(np.int64, "word", "rank")  # a bit for each rank that must come before this
 
 
 def new_engine(shop: Shop, size: int, ledger: Ledger) -> Engine:
     """An engine with room for `size` operations of the shop."""
     counts = np.diff(shop.machine_first).astype(np.int64)
     decisions = min(int(counts @ (counts - 1)) // 2, 64 * size, MAX_DECISIONS) + size + 1
-    trail = min(_power_of_two(64 * size), MAX_TRAIL)
     ranks = min(int(counts.max()), size, SET_LIMIT)
-    lengths: dict[type, dict[tuple[str, ...], int | tuple[int, int]]] = {
-        np.uint32: {
-            ("first", "filled"): shop.machines + 1,
-            ("slot",): shop.size,
-            ("operation", "sequence", "machine", "job", "rank"): size,
-            ("follower", "last_arc"): 2 * size,
-            ("next_arc", "target"): 2 * (decisions + size + 1),
-            ("trail_end",): trail,
-            ("order",): (2, size),
-        },
-        np.int64: {
-            ("duration", "pinned"): size,
-            ("margin", "bound", "reached"): 2 * size,
-            ("trail_bound",): trail,
-            ("level_top", "level_arcs", "level_imposed"): decisions,
-            ("table",): (7, ranks + 1),
-            ("earlier",): (ranks // 64 + 1, ranks),
-        },
-        np.bool_: {("changed",): shop.machines, ("second",): decisions},
+    lengths = {
+        "machine": shop.machines,
+        "machine + 1": shop.machines + 1,
+        "shop's operation": shop.size,
+        "operation": size,
+        "end": 2 * size,
+        "arc": 2 * (decisions + size + 1),
+        "trail": min(_power_of_two(64 * size), MAX_TRAIL),
+        "level": decisions,
+        "rank": ranks,
+        "rank + 1": ranks + 1,
+        "word": ranks // 64 + 1,
     }
     charge(ledger, graph.SETUPS, 1)
     charge(ledger, graph.ALLOCATED, size)
+    moved, crowded = (Queue({"item": n, "place": _power_of_two(n)}) for n in (2 * size, shop.machines))
     return Engine(
-        ledger=ledger,
-        machines=shop.machines,
-        horizon=shop.horizon,
-        moved=_new_queue(2 * size),
-        crowded=_new_queue(shop.machines),
-        **{
-            name: np.zeros(length, kind)
-            for kind, fields in lengths.items()
-            for names, length in fields.items()
-            for name in names
-        },
+        lengths, ledger=ledger, machines=shop.machines, horizon=shop.horizon, moved=moved, crowded=crowded
     )
 
 
 def _power_of_two(least: int) -> int:
     return 1 << (least - 1).bit_length()
-
-
-def _new_queue(items: int) -> Queue:
-    return Queue(ring=np.zeros(_power_of_two(items), np.uint32), waiting=np.zeros(items, np.bool_))
 
 
 @kernel

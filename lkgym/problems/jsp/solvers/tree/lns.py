@@ -16,7 +16,7 @@ from lkgym.kernels.structs import Struct
 from lkgym.problems.jsp.solvers.base import LocalSearch
 from lkgym.problems.jsp.solvers.graph import OFFERS
 from lkgym.problems.jsp.solvers.loading import continue_load
-from lkgym.problems.jsp.solvers.tree.conflicts import Conflicts, fade, new_conflicts, worst_machine
+from lkgym.problems.jsp.solvers.tree.conflicts import Conflicts, fade, worst_machine
 from lkgym.problems.jsp.solvers.tree.decisions import descend, precede, reverse
 from lkgym.problems.jsp.solvers.tree.engine import COUNTERS, Engine, new_engine
 from lkgym.problems.jsp.solvers.tree.propagation import FAILED, STABLE, propagate
@@ -81,7 +81,7 @@ class LargeNeighbourhood(LocalSearch):
         self.state = State(
             engine=engine,
             window=new_window(shop, self.graph),
-            conflicts=new_conflicts(engine),
+            conflicts=Conflicts({"operation": shop.size, "machine": shop.machines}),
             rng=self.rng,
             patience=patience,
             walks=walks,

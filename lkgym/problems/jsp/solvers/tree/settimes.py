@@ -6,7 +6,7 @@ from lkgym.core.parameters import Integer
 from lkgym.core.solver import Context
 from lkgym.kernels.compiler import kernel
 from lkgym.kernels.ledger import charge, running
-from lkgym.kernels.structs import Struct
+from lkgym.kernels.structs import Struct, zeros
 from lkgym.problems.jsp.solvers.tree.bounding import (
     LEAP,
     Bounds,
@@ -35,10 +35,10 @@ class State(Struct):
     truncated: bool  # this run left a branch out
     runs: int
     failures: int  # left to a run that leaps
-    front: np.ndarray  # [job], its first operation without a start, or NONE
-    postponed: np.ndarray  # [operation], the earliest start at which it was postponed, or -1
-    chosen: np.ndarray  # [level], an operation
-    previous: np.ndarray  # [level], what `postponed` held for it
+    front: np.ndarray = zeros(np.uint32, "job")  # its first operation without a start, or NONE
+    postponed: np.ndarray = zeros(np.int64, "operation")  # its earliest start when postponed, or -1
+    chosen: np.ndarray = zeros(np.uint32, "level")  # an operation
+    previous: np.ndarray = zeros(np.int64, "level")  # what `postponed` held for it
 
 
 class SetTimes(TreeSolver):
@@ -47,16 +47,9 @@ class SetTimes(TreeSolver):
 
     def __init__(self, context: Context, seed: int, width: int, leap: float) -> None:
         super().__init__(context, seed, leap)
-        shop, levels = context.tables, len(self.bounds.engine.second)
-        self.state = State(
-            bounds=self.bounds,
-            width=width,
-            limit=width,
-            front=np.zeros(shop.jobs, np.uint32),
-            postponed=np.zeros(shop.size, np.int64),
-            chosen=np.zeros(levels, np.uint32),
-            previous=np.zeros(levels, np.int64),
-        )
+        shop = context.tables
+        lengths = {"job": shop.jobs, "operation": shop.size, "level": len(self.bounds.engine.second)}
+        self.state = State(lengths, bounds=self.bounds, width=width, limit=width)
 
     def search(self) -> None:
         _search(self.state)

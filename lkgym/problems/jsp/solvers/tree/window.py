@@ -8,7 +8,7 @@ import numpy as np
 from lkgym.kernels.compiler import kernel, signed
 from lkgym.kernels.ledger import charge
 from lkgym.kernels.rng import Rng, below
-from lkgym.kernels.structs import Struct
+from lkgym.kernels.structs import Struct, zeros
 from lkgym.problems.jsp.shop import Shop
 from lkgym.problems.jsp.solvers.graph import COPIED, Graph, trace
 from lkgym.problems.jsp.solvers.loading import begin_load
@@ -24,25 +24,18 @@ class Window(Struct):
     graph: Graph
     low: int  # places in `graph.order`
     high: int
-    operation: np.ndarray  # [node]
-    end: np.ndarray  # [node], the schedule that is being put together
-    counts: np.ndarray  # [machine]
-    last: np.ndarray  # [machine], its latest operation that keeps its order
-    free: np.ndarray  # [machine] or [job]
+    operation: np.ndarray = zeros(np.uint32, "node")
+    end: np.ndarray = zeros(np.int64, "node")  # the schedule that is being put together
+    counts: np.ndarray = zeros(np.uint32, "machine")
+    last: np.ndarray = zeros(np.int64, "machine")  # its latest operation that keeps its order
+    free: np.ndarray = zeros(np.bool_, "group")  # [machine] or [job]
 
 
 def new_window(shop: Shop, graph: Graph) -> Window:
-    operation = np.zeros(len(graph.end), np.uint32)
-    operation[graph.node] = np.arange(shop.size)
-    return Window(
-        shop=shop,
-        graph=graph,
-        operation=operation,
-        end=np.zeros_like(graph.end),
-        counts=np.zeros(shop.machines, np.uint32),
-        last=np.zeros(shop.machines, np.int64),
-        free=np.zeros(max(shop.jobs, shop.machines), np.bool_),
-    )
+    lengths = {"node": len(graph.end), "machine": shop.machines, "group": max(shop.jobs, shop.machines)}
+    window = Window(lengths, shop=shop, graph=graph)
+    window.operation[graph.node] = np.arange(shop.size)
+    return window
 
 
 @kernel
