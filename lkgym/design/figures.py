@@ -109,6 +109,7 @@ def contour_figure(ranges: Space, sample: Sample, contour: Contour, names: list[
             ha="center",
             va="center",
             weight="bold",
+            family="sans-serif",
             arrowprops={"arrowstyle": "-", "linewidth": 0.6, "shrinkA": 0},
         )
     figure.legend(loc="outside lower center", ncols=4)

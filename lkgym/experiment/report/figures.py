@@ -247,6 +247,10 @@ def _room(names: list[str]) -> float:
 def _margins(figure: Figure, left: float, right: float) -> None:
     height = figure.get_figheight()
     figure.subplots_adjust(left / _WIDTH, _BELOW / height, 1 - right / _WIDTH, 1 - _ABOVE / height)
+    for axes in figure.axes:
+        box = axes.get_position()
+        axes.xaxis.set_label_coords(0.5, -0.3 / (box.height * height))
+        axes.yaxis.set_label_coords(-0.55 / (box.width * _WIDTH), 0.5)
 
 
 def _decade(value: float) -> float:

@@ -1,13 +1,20 @@
 """The look that every figure of a page has, and its SVG and PDF forms."""
 
+import atexit
+import gc
 import io
 import logging
 import re
+import string
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-lazy from matplotlib import rc_context, rcParamsDefault
+lazy from fontTools import subset
+lazy from matplotlib import font_manager, get_data_path, rc_context, rcParamsDefault
 lazy from matplotlib.figure import Figure
 
 COLOURS = (
@@ -16,17 +23,21 @@ COLOURS = (
 )  # fmt: skip
 
 _INK, _RULE = "#1d2530", "#c5ccd6"
+_SMALL_FONT = "lkgym Sans"
 _STYLE = {
     "text.parse_math": False,  # names stay text, so a log axis needs a plain formatter
     "svg.fonttype": "none",
     "svg.hashsalt": "lkgym",  # the same figure gives the same file
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
     "font.size": 9,
+    "font.family": [_SMALL_FONT, "sans-serif"],  # the second has the other letters
+    "font.enable_last_resort": False,  # embedding that font's placeholders takes seconds
     "text.color": _INK,
     "axes.labelcolor": _INK,
     "axes.edgecolor": _RULE,
     "axes.spines.top": False,
     "axes.spines.right": False,
+    "axes.titley": 1.0,  # or every tick would be measured to place a title
     "axes.axisbelow": True,
     "axes.prop_cycle": f"cycler(color={list(COLOURS)})",
     "grid.color": "#e8ebf0",
@@ -41,12 +52,12 @@ _STYLE = {
 @contextmanager
 def figure_style() -> Iterator[None]:
     """Build and save figures inside this. The user's own matplotlib settings play no part."""
-    defaults = {name: value for name, value in rcParamsDefault.items() if name != "backend"}
-    if "font.enable_last_resort" in defaults:  # embedding that font's placeholders takes seconds
-        defaults["font.enable_last_resort"] = False
-    with rc_context(defaults | _STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # a browser draws it from its own fonts
-        yield
+    with _few_collections():
+        _register_small_font()
+        defaults = {name: value for name, value in rcParamsDefault.items() if name != "backend"}
+        with rc_context(defaults | _STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+            warnings.filterwarnings("ignore", "Glyph .* missing")  # a browser draws it from its own fonts
+            yield
 
 
 def to_svg(figure: Figure) -> str:
@@ -60,6 +71,30 @@ def to_svg(figure: Figure) -> str:
 
 def to_pdf(figure: Figure) -> bytes:
     file = io.BytesIO()
-    logging.getLogger("fontTools").setLevel(logging.WARNING)  # it logs each step of embedding a font
     figure.savefig(file, format="pdf", metadata={"CreationDate": None})
     return file.getvalue()
+
+
+@cache
+def _register_small_font() -> None:
+    """The common letters of DejaVu Sans. Each PDF parses its font anew, which is slow for the whole."""
+    logging.getLogger("fontTools").setLevel(logging.ERROR)  # it logs each step of cutting a font
+    options = subset.Options(drop_tables=["GSUB", "GPOS", "GDEF", "MATH", "kern"], hinting=False)
+    subsetter, folder = subset.Subsetter(options), TemporaryDirectory()
+    atexit.register(folder.cleanup)
+    subsetter.populate(text=string.printable + "−…×")
+    with subset.load_font(Path(get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"), options) as font:
+        subsetter.subset(font)
+        font.save(path := f"{folder.name}/small.ttf")
+    font_manager.fontManager.ttflist.append(font_manager.FontEntry(path, name=_SMALL_FONT, size="scalable"))
+
+
+@contextmanager
+def _few_collections() -> Iterator[None]:
+    """Loading matplotlib and drawing make so many objects that the garbage collector would keep running."""
+    usual = gc.get_threshold()
+    gc.set_threshold(500_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)

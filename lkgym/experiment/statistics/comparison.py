@@ -32,7 +32,7 @@ class Comparison:
             self.apart, pairing = Comparison(table, pairing.only(zero), singles), pairing.only(~zero)
             self.references = find_references(table, pairing.digests)
         self.pairing = pairing
-        self._singles = sorted(map(pairing.agents.index, singles)) if len(singles) > 1 else []
+        self._singles = [pairing.agents.index(label) for label in singles] if len(singles) > 1 else []
 
         costs = table["cost"].to_numpy()
         inexact = costs.dtype.kind == "f"
