@@ -9,23 +9,19 @@ import sys
 import tempfile
 from pathlib import Path
 
-from lkgym.core.instance import Instance
 from lkgym.env.picture import picture_bytes
 from lkgym.env.settings import Settings
 from lkgym.errors import InputError, LkgymError, require_choice
 from lkgym.files.writing import replace_file, writing
-from lkgym.instances.catalog import load
 from lkgym.play.display import console, handling
-from lkgym.solving.search import Result, Search
+from lkgym.solving.search import Result, Search, one_instance
 
 
 def solve(arguments: argparse.Namespace) -> None:
-    instance = _chosen(arguments.source, arguments.problem, arguments.instance)
+    instance, problem = one_instance(arguments.source, arguments.problem, arguments.instance)
     settings = Settings(_portfolio(arguments.portfolio), arguments.budget, clock=arguments.clock)
-    search = Search(instance, settings, arguments.agent, arguments.seed, arguments.workers, arguments.problem)
-    output = arguments.output or Path(
-        re.sub(r"[^\w.-]|^\.", "_", instance.label)[:100] + search.problem.suffix
-    )
+    search = Search(instance, problem, settings, arguments.agent, arguments.seed, arguments.workers)
+    output = arguments.output or Path(re.sub(r"[^\w.-]|^\.", "_", instance.label)[:100] + problem.suffix)
     _check_paths(output, arguments)
 
     search.compile(show=True)
@@ -40,17 +36,6 @@ def solve(arguments: argparse.Namespace) -> None:
         _save(search, result, output, arguments)
 
 
-def _chosen(source: str, problem: str | None, name: str | None) -> Instance:
-    found = load(source, problem)
-    instances = {one.label: one for one in (found if isinstance(found, list) else [found])}
-    if len(instances) > 1 and name is None:
-        names = ", ".join(list(instances)[:3])
-        raise InputError(
-            f"{source} holds {len(instances)} instances ({names}, ...). Name one with --instance."
-        )
-    return instances[require_choice("instance", name or next(iter(instances)), instances)]
-
-
 def _portfolio(text: str) -> str | list[str]:
     """A list is written as in an experiment's `portfolio=[a,b]`, and may do without the brackets."""
     if os.path.exists(os.path.expanduser(text)):
@@ -61,7 +46,7 @@ def _portfolio(text: str) -> str | list[str]:
 
 def _check_paths(output: Path, arguments: argparse.Namespace) -> None:
     _check_writable(output)
-    source = Path(arguments.source)
+    source = Path(os.path.expanduser(arguments.source))
     if arguments.output and output.exists() and source.exists() and output.samefile(source):
         raise InputError(f"{output} is the instance itself. Choose another --output.")
     if arguments.picture:

@@ -7,6 +7,7 @@ from contextlib import suppress
 import numpy as np
 
 from lkgym.core.clock import TICKS
+from lkgym.core.episode import Episode
 from lkgym.core.instance import Instance
 from lkgym.core.problem import KernelProblem, Problem
 from lkgym.env.settings import ResolvedSettings
@@ -18,15 +19,21 @@ class BudgetWarning(UserWarning):
     """Building the first solution takes the whole budget."""
 
 
-def check_budget(problem: Problem, instances: Sequence[Instance], settings: ResolvedSettings) -> None:
-    """Warn if set-up alone overruns the budget, and name a budget that suits all these instances."""
+def check_budget(
+    problem: Problem, instances: Sequence[Instance], settings: ResolvedSettings, begun: Episode | None = None
+) -> None:
+    """Warn if set-up alone overruns the budget, and name a budget that suits all these instances.
+
+    `begun` is an episode whose set-up has been timed already.
+    """
     if settings.clock == "work" and not isinstance(problem, KernelProblem):
         return  # its construction is free
-    longest = 0.0
+    longest = begun.started / TICKS if begun else 0.0
     for instance in sorted(instances, key=_size)[-_TRIED:]:
-        with suppress(Exception):  # the instance's own episodes report a fault
-            episode = settings.episode(problem, instance, 0)
-            longest = max(longest, 0 if episode.optimal else episode.started / TICKS)
+        if not begun or instance is not begun.instance:
+            with suppress(Exception):  # the instance's own episodes report a fault
+                episode = settings.episode(problem, instance, 0)
+                longest = max(longest, 0 if episode.optimal else episode.started / TICKS)
     if longest >= settings.budget:
         warnings.warn(
             f"Building the first solution can take the whole budget of {settings.budget:g} s, and then no "

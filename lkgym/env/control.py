@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
-from lkgym.catalog.problems import get_problem
+from lkgym.catalog.problems import ProblemSpec, get_problem
 from lkgym.core.episode import Episode
 from lkgym.core.instance import Instance
 from lkgym.env.actions import ACTIONS
@@ -17,9 +17,9 @@ from lkgym.env.budget import check_budget
 from lkgym.env.info import Reporter
 from lkgym.env.observation import Observer, observation_names
 from lkgym.env.rewards import REWARDS, Reward
-from lkgym.env.settings import InstanceSpec, ProblemSpec, given_settings
+from lkgym.env.settings import given_settings
 from lkgym.errors import InputError, require_choice, require_integer, unknown
-from lkgym.instances.catalog import resolve
+from lkgym.instances.catalog import InstancesSpec, resolve
 lazy from lkgym.env import rendering
 
 MAX_SEED = 2**63 - 1
@@ -41,7 +41,7 @@ class ControlEnv(gymnasium.Env[np.ndarray, Any]):
     def __init__(
         self,
         problem: ProblemSpec,
-        instances: InstanceSpec = "train",
+        instances: InstancesSpec = "train",
         render_mode: str | None = None,
         **settings: Any,
     ) -> None:
@@ -91,7 +91,7 @@ class ControlEnv(gymnasium.Env[np.ndarray, Any]):
         episode = self._episode = self.settings.episode(self.problem, instance, seed)
         if episode.done and not episode.optimal and self.checks_budget:
             self.checks_budget = False
-            check_budget(self.problem, [*dict.fromkeys([instance, *self.instances])], self.settings)
+            check_budget(self.problem, self.instances, self.settings, episode)
         self._observer = Observer(episode)
         self._reporter = Reporter(episode, self.settings.slices, self.settings.budget)
         self._steps, self._seen, self._ended = 0, 0, False

@@ -7,6 +7,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from lkgym.core.clock import TICKS
+from lkgym.core.cost import cost_text
 from lkgym.core.episode import Episode
 
 
@@ -43,7 +44,7 @@ def _draw_curve(axes: Axes, episode: Episode) -> None:
     axes.step(times, [*values, values[-1]], where="post", color="0.15")
     axes.set_xlim(0, episode.budget / TICKS)
     axes.set_ylabel("best value" if episode.problem.maximise else "best cost")
-    axes.set_title(f"best {values[-1]:,}" + (", optimal" if episode.optimal else ""), loc="left")
+    axes.set_title(f"best {cost_text(values[-1])}" + (", optimal" if episode.optimal else ""), loc="left")
     axes.tick_params(labelbottom=False)
 
 

@@ -16,8 +16,6 @@ from lkgym.env.actions import ACTIONS
 from lkgym.env.rewards import REWARDS, Reward
 from lkgym.errors import require_choice, require_integer, require_number, unknown
 
-type ProblemSpec = str | Problem | type[Problem]
-type InstanceSpec = str | os.PathLike[str] | Instance | Sequence[InstanceSpec]
 type PortfolioSpec = (
     str | os.PathLike[str] | Portfolio | Callable[..., Any] | Mapping[str, Any] | Sequence[PortfolioSpec]
 )

@@ -1,31 +1,45 @@
 """`check_solver`: what a plug-in gets wrong, found before an experiment is spent on it."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import Any
 
 import cloudpickle
 
 from lkgym.catalog.portfolios import load_portfolio
-from lkgym.catalog.problems import get_problem
+from lkgym.catalog.problems import ProblemSpec, get_problem
 from lkgym.core.clock import TICKS
+from lkgym.core.cost import beats
 from lkgym.core.episode import Episode
 from lkgym.core.instance import Instance
 from lkgym.core.portfolio import Portfolio, Recipe
 from lkgym.core.problem import Problem
 from lkgym.errors import InputError, SolverError
-from lkgym.instances.catalog import resolve
+from lkgym.instances.catalog import InstancesSpec, resolve
 
 _SLICES = 3
 
 
 def check_solver(
-    solver: Any, env: Any = "jsp", *, instances: Any = "train", seconds: float = 0.05, **parameters: Any
+    solver: Callable[..., Any],
+    env: ProblemSpec = "jsp",
+    *,
+    instances: InstancesSpec = "train",
+    seconds: float = 0.05,
+    **parameters: Any,
 ) -> list[str]:
-    """Try a plug-in on the first two instances, in slices of `seconds`.
+    """Try a plug-in, and return advice on what is legal but wasteful.
 
-    Raises a `SolverError` that lists its faults. Otherwise returns advice on what is legal but wasteful.
+    Args:
+        solver: The function or class.
+        env: The problem: its name, id or class.
+        instances: The first two of these are tried.
+        seconds: The length of a slice.
+        **parameters: These go to the solver.
+
+    Raises:
+        SolverError: With a list of its faults.
     """
     problem = get_problem(env)
     recipe = Recipe(getattr(solver, "__name__", "solver"), solver, parameters)
@@ -71,9 +85,9 @@ class _Trial:
                     f"{self.who} counts its work, but the same seed gives another episode. Draw random "
                     "numbers only from `rng`, keep state only in the object, and never read the real time."
                 )
-        self.rival = self._rival()
-        if episode.optimal and self.rival and self.rival.best_cost < episode.best_cost:
-            claimed, reached = (self.problem.signed(one.best_cost) for one in (episode, self.rival))
+        self.baseline = self._baseline()
+        if episode.optimal and self.baseline and beats(self.baseline.best_cost, episode.best_cost):
+            claimed, reached = (self.problem.signed(one.best_cost) for one in (episode, self.baseline))
             yield f"{self.who} called {claimed} optimal on {self.instance.label}, but {reached} is possible."
 
     def advice(self) -> Iterator[str]:
@@ -81,9 +95,9 @@ class _Trial:
             yield f"{self.who} never improved the first solution of {self.instance.label}."
         if not self.alone.repeatable:
             yield f"{self.who} counts no work, so it is charged wall time and its results cannot be repeated."
-        if self.rival and self.rival.best_cost < self.alone.best_cost:
+        if self.baseline and self.baseline.best_cost < self.alone.best_cost:
             episode = self._episode(self.recipe)
-            episode.adopt(self.rival.best_solution, self.rival.best_cost)
+            episode.adopt(self.baseline.best_solution, self.baseline.best_cost)
             self._played(episode, 1)
             if episode.current_cost >= self.alone.best_cost:
                 yield f"{self.who} may ignore what it is offered: a better solution did not help it."
@@ -97,7 +111,7 @@ class _Trial:
                 episode.run(step % len(episode.portfolio.members), episode.elapsed + self.ticks)
         return episode
 
-    def _rival(self) -> Episode | None:
+    def _baseline(self) -> Episode | None:
         """The problem's own members, if it has any: a good solution to offer, and to test a proof against."""
         try:
             members = load_portfolio("default", self.problem).members

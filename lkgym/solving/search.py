@@ -10,19 +10,21 @@ from typing import Any
 
 import numpy as np
 
-from lkgym.catalog.problems import get_problem, problem_names
+from lkgym.catalog.portfolios import load_portfolio
+from lkgym.catalog.problems import ProblemSpec, get_problem, problem_names
 from lkgym.core.clock import TICKS, wall_ticks
-from lkgym.core.cost import Cost
+from lkgym.core.cost import Cost, beats
 from lkgym.core.episode import Episode
 from lkgym.core.instance import Instance
 from lkgym.core.portfolio import Portfolio
 from lkgym.core.problem import Problem
 from lkgym.env.control import MAX_SEED
-from lkgym.env.settings import Settings
-from lkgym.errors import InputError, LkgymError, require_integer
-from lkgym.instances.catalog import load, resolve
+from lkgym.env.settings import PortfolioSpec, Settings
+from lkgym.errors import InputError, LkgymError, require_choice, require_integer
+from lkgym.instances.catalog import InstancesSpec, load, resolve
+from lkgym.instances.references import reference
 from lkgym.play.display import compile_members, handling, shown, watching
-from lkgym.play.parsing import default_agent, parse_agent
+from lkgym.play.parsing import AgentLike, default_agent, parse_agent
 from lkgym.play.player import make_player
 from lkgym.play.playing import play
 
@@ -31,33 +33,58 @@ DEFAULT_BUDGET = 10.0
 
 @dataclass(frozen=True)
 class Result:
+    """What `solve` found.
+
+    Args:
+        cost: The solution's checked cost, in the instance's own units.
+        value: Its objective value, which is minus the cost if the problem maximises.
+        solution: The best solution.
+        optimal: Whether it is proved that nothing beats it.
+        elapsed: Seconds on the clock.
+        agent: The name of the agent that shared out the time.
+        interrupted: Whether a signal ended the search.
+    """
+
     cost: Cost
-    value: Cost  # the objective value, which is minus the cost if the problem maximises
+    value: Cost
     solution: np.ndarray = field(repr=False)
-    optimal: bool  # proved
-    elapsed: float  # seconds on the clock
+    optimal: bool
+    elapsed: float
     agent: str
     interrupted: bool = False
 
 
 def solve(
-    instance: Any,
+    instance: InstancesSpec,
     budget: float = DEFAULT_BUDGET,
     *,
     seed: int = 0,
-    agent: Any = None,
-    portfolio: Any = Settings.portfolio,
+    agent: AgentLike | None = None,
+    portfolio: PortfolioSpec = Settings.portfolio,
     clock: str = "wall",
     workers: int = 1,
-    problem: Any = None,
+    problem: ProblemSpec | None = None,
     progress: bool | None = None,
 ) -> Result:
-    """Search for `budget` seconds, or until a solution is proved optimal or Ctrl-C is pressed.
+    """Search until the budget is spent, a solution is proved optimal, or Ctrl-C is pressed.
 
-    `instance` is an instance, a name or a path. `agent` defaults to the portfolio's own. `workers` searches
-    run on threads and share their best solution. If one fails, the error's `result` is the best so far.
+    Args:
+        instance: An instance, its name or its file.
+        budget: Seconds.
+        seed: Of every random choice.
+        agent: Any agent that needs no fitting, or a model's folder. By default the portfolio's own.
+        portfolio: A name, a file, a solver, a mapping from names to members, or a list of these.
+        clock: "wall", "cpu" or "work". The last, with one worker, gives the same answer every time.
+        workers: How many searches run on threads and share their best solution.
+        problem: The problem, where the instance does not tell it.
+        progress: Whether to show the best cost as it falls. By default, on a terminal.
+
+    Raises:
+        LkgymError: If a member or the agent fails. Its `result` is the best so far.
     """
-    search = Search(instance, Settings(portfolio, budget, clock=clock), agent, seed, workers, problem)
+    search = Search(
+        *one_instance(instance, problem), Settings(portfolio, budget, clock=clock), agent, seed, workers
+    )
     show = shown(progress)
     search.compile(show)
     with handling(search.interrupt, signal.SIGINT):
@@ -68,15 +95,21 @@ class Search:
     """One episode for each worker. Between slices each gives its best to the others, or takes theirs."""
 
     def __init__(
-        self, source: Any, settings: Settings, agent: Any, seed: int, workers: int, problem: Any
+        self,
+        instance: Instance,
+        problem: Problem,
+        settings: Settings,
+        agent: AgentLike | None,
+        seed: int,
+        workers: int,
     ) -> None:
-        self.instance, self.problem = _one_instance(source, problem)
+        self.instance, self.problem = instance, problem
         self.workers = require_integer("workers", workers, 1, 1024)
         self.seed = require_integer("The seed", seed, 0, MAX_SEED)
-        portfolio = settings.resolved(self.problem).portfolio
-        settings = replace(settings, portfolio=portfolio)
-        spec = default_agent(portfolio) if agent is None else parse_agent(agent)
-        self.player = make_player(spec, self.problem, settings)
+        self._portfolio = load_portfolio(settings.portfolio, problem)
+        settings = replace(settings, portfolio=self._portfolio)
+        spec = default_agent(self._portfolio) if agent is None else parse_agent(agent)
+        self.player = make_player(spec, problem, settings)
         if agent is None and self.player.spec.needs_fit:  # a changed copy of a default portfolio, say
             self.player = make_player(parse_agent(Portfolio.agent), self.problem, settings)
         label = self.player.label
@@ -101,7 +134,7 @@ class Search:
         return self.problem.signed(min(costs)) if costs else None
 
     def compile(self, show: bool) -> None:
-        compile_members(self.problem, self.instance, self.player.settings.portfolio, show)
+        compile_members(self.problem, self.instance, self._portfolio, show)
 
     def interrupt(self, *_: Any) -> None:
         """Stop at the next chance. A plug-in may give none for a while, so a second call does not wait."""
@@ -139,7 +172,7 @@ class Search:
 
     def _work(self, worker: int) -> None:
         env, seed = self.player.make_env(self.instance), (self.seed + (worker << 40)) % (MAX_SEED + 1)
-        began = wall_ticks()
+        env.checks_budget, began = worker == 0, wall_ticks()
         try:
             episode = play(self.player, env, seed, self._between(worker, began))
         except BaseException:
@@ -186,11 +219,25 @@ class Search:
             cost=best.best_cost,
             value=self.problem.signed(best.best_cost),
             solution=best.best_solution if best in self._checked else best.verified_solution(),
-            optimal=best.optimal,
+            optimal=self._is_proved(best.best_cost),
             elapsed=(self._real if best.clock == "wall" else max(one.elapsed for one in episodes)) / TICKS,
             agent=self.player.label,
             interrupted=self._interrupted,
         )
+
+    def _is_proved(self, cost: Cost) -> bool:
+        """A proof ends the search, so the user hears of one that another worker or a reference refutes."""
+        claims = [episode.best_cost for episode in self._episodes.values() if episode.optimal]
+        if not claims:
+            return False
+        known = (
+            min(cost, found.cost) if (found := reference(self.problem.name, self.instance.digest)) else cost
+        )
+        if refuted := beats(known, min(claims)):
+            claimed, reached = map(self.problem.signed, (min(claims), known))
+            message = f"The search ended when {claimed} was called optimal, but {reached} is possible."
+            warnings.warn(message, stacklevel=5)
+        return not refuted
 
 
 def _checking_time(episode: Episode) -> int:
@@ -200,14 +247,20 @@ def _checking_time(episode: Episode) -> int:
     return wall_ticks() - mark
 
 
-def _one_instance(source: Any, problem: Any) -> tuple[Instance, Problem]:
+def one_instance(
+    source: InstancesSpec, problem: ProblemSpec | None, name: str | None = None
+) -> tuple[Instance, Problem]:
+    """The only instance in a source, or the one with this name, and its problem."""
     if problem is None and isinstance(source, Instance):
         problem = source.problem
         if problem not in problem_names():
             raise InputError(f"The problem {problem!r} is not registered. Give its class as problem=.")
-    found = load(source) if problem is None else resolve(source, get_problem(problem))
-    instances = found if isinstance(found, list) else [found]
-    if len(instances) > 1:
-        names = ", ".join(instance.label for instance in instances[:3])
-        raise InputError(f"{source} holds {len(instances)} instances ({names}, ...), and solve takes one.")
-    return instances[0], get_problem(problem or instances[0].problem)
+    found = load(source) if problem is None else resolve(source, get_problem(problem))  # type: ignore[arg-type]
+    instances = {one.label: one for one in (found if isinstance(found, list) else [found])}
+    if len(instances) > 1 and name is None:
+        raise InputError(
+            f"{source} holds {len(instances)} instances ({', '.join(list(instances)[:3])}, ...). "
+            "Name one with --instance, or in Python take one from lkgym.load."
+        )
+    instance = instances[require_choice("instance", name or next(iter(instances)), instances)]
+    return instance, get_problem(problem or instance.problem)

@@ -132,7 +132,7 @@ def test_real_clocks_spend_the_budget(problem, clock):
 def test_vector_environments_agree(problem):
     env_id, settings = f"lkgym:{BUILT_IN[problem][0]}", {"instances": "tiny", "budget": 0.002, "slices": 3}
     stories = []
-    for vector, options in (gym.vector.SyncVectorEnv, {}), (gym.vector.AsyncVectorEnv, {"context": "spawn"}):
+    for vector, options in (gym.vector.SyncVectorEnv, {}), (gym.vector.AsyncVectorEnv, {"context": "fork"}):
         envs = vector([lambda: gym.make(env_id, **settings)] * 2, **options)
         envs.reset(seed=4)
         steps = [envs.step(np.array([0, 1])) for _ in range(8)]

@@ -1,12 +1,16 @@
 import signal
+import threading
 
 import pytest
 
 import lkgym
 from lkgym.catalog.problems import get_problem
 from lkgym.core.clock import TICKS
+from lkgym.env.budget import BudgetWarning
+from lkgym.env.settings import Settings
 from lkgym.problems.jsp.problem import JobShopProblem
-from tests.toys import Descent, walkers
+from lkgym.solving.search import Search
+from tests.toys import Descent, Hill, walkers
 
 
 @pytest.mark.parametrize("problem", ["jsp", "qap", "tsp"])
@@ -40,10 +44,7 @@ def test_a_proof_stops_every_worker():
 
 
 def test_workers_build_on_each_other():
-    from lkgym.env.settings import Settings
-    from lkgym.solving.search import Search
-
-    search = Search("test0", Settings(walkers(320), 1.0, clock="work"), "single", 0, 2, Descent)
+    search = Search(Hill(1000), Descent(), Settings(walkers(320), 1.0, clock="work"), "single", 0, 2)
     search._work(0)
     search._work(1)  # takes over the last solution that the first worker shared, a slice before its end
     assert search.best_value() == 1000 - 310 - 320
@@ -93,3 +94,36 @@ def test_without_a_model_for_the_portfolio_the_online_rule_stands_in_and_is_name
     assert result.agent == "rl_double" and result.cost < 910
     with pytest.raises(lkgym.InputError, match="has no model for this portfolio"):
         lkgym.solve("test0", 1.0, agent="learned", **settings)
+
+
+def test_a_proof_that_a_best_known_cost_refutes_is_not_believed():
+    def boasts(instance, solution, seconds, rng):
+        return lkgym.Found(optimal=True)
+
+    with pytest.warns(UserWarning, match="was called optimal, but 1231 is possible"):
+        assert not lkgym.solve("ta01", 1, portfolio=boasts, clock="work").optimal
+    assert lkgym.solve("test0", 1, problem=Descent, portfolio=boasts, clock="work").optimal
+
+
+def test_a_proof_that_another_worker_refutes_is_not_believed():
+    both = threading.Barrier(2, timeout=60)
+
+    def boasts(instance, solution, seconds, rng):
+        return lkgym.Found(solution - 1, optimal=True) if both.wait() else lkgym.Found(solution - 10)
+
+    with pytest.warns(UserWarning, match="999 was called optimal, but 990"):
+        result = lkgym.solve("test0", 100, problem=Descent, portfolio=boasts, agent=one_slice, workers=2)
+    assert (result.cost, result.optimal) == (990, False)
+
+
+def one_slice(observation, info):
+    return 0
+
+
+one_slice.slices = 1
+
+
+def test_several_workers_warn_once_of_a_budget_that_set_up_overruns():
+    with pytest.warns(BudgetWarning) as said:
+        lkgym.solve("ta21", 1e-6, workers=3)
+    assert len(said) == 1

@@ -1,0 +1,76 @@
+"""Vector environments, whose copies may live in processes that were started in any way."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import gymnasium as gym
+import numpy as np
+
+import lkgym
+from tests.toys import Descent, Hill
+
+SCRIPT = """
+import gymnasium as gym
+
+import lkgym
+from tests.toys import Descent, walkers
+
+class Mine(Descent):
+    portfolios = {"default": walkers(5000, 9000)}
+
+def rewards(env_id, mode="sync", **options):
+    envs = gym.make_vec(env_id, 1, mode, options, budget=0.002)
+    envs.reset(seed=4)
+    found = [envs.step([member])[1][0] for member in (0, 1)]
+    envs.close()
+    return found
+
+gym.make("lkgym/QAP-v0").reset(seed=0)  # kernels are loaded before any fork
+
+if __name__ == "__main__":
+    from stable_baselines3.common.env_util import make_vec_env
+    from stable_baselines3.common.vec_env import SubprocVecEnv
+
+    qap, mine = "lkgym/QAP-v0", lkgym.register(Mine)  # which no worker registers
+    for method in "fork", "forkserver", "spawn":
+        for env_id in qap, f"lkgym:{mine}":
+            assert rewards(env_id, "async", context=method) == rewards(env_id)
+        options = {"vec_env_cls": SubprocVecEnv, "vec_env_kwargs": {"start_method": method}}
+        envs = make_vec_env(qap, seed=4, env_kwargs={"budget": 0.002}, **options)
+        envs.reset()
+        assert [envs.step([member])[1][0] for member in (0, 1)] == rewards(qap)
+        envs.close()
+        print(method)
+"""
+
+
+def test_copies_in_other_processes_play_as_local_ones_do_under_every_start_method(tmp_path):
+    (tmp_path / "script.py").write_text(SCRIPT)
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
+    command = [sys.executable, "-u", "script.py"]
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=600)
+    assert done.stdout.split() == ["fork", "forkserver", "spawn"], done.stderr
+
+
+def test_a_cost_that_starts_as_the_integer_zero_is_not_cut_later():
+    class Tenths(Descent):
+        def evaluate(self, instance, solution):
+            return sum([solution[0] / 10] if solution[0] else [])
+
+    def down(instance, solution, seconds, rng, by):
+        return lkgym.Found(solution - by, work=seconds)
+
+    members = {"idle": {"solver": down, "by": 0}, "busy": {"solver": down, "by": 5}}
+    envs = gym.vector.SyncVectorEnv([lambda: lkgym.ControlEnv(Tenths, Hill(0), portfolio=members)] * 2)
+    first, info = envs.reset(seed=0)[1], envs.step(np.array([0, 1]))[4]
+    assert info["best_cost"].tolist() == info["current_cost"].tolist() == [0, -0.5]
+    assert info["improvement"].tolist() == [0, 0.5]
+    assert {key: first[key].dtype for key in first} == {key: info[key].dtype for key in info}
+
+
+def test_whole_and_true_costs_share_a_vector():
+    points = [[0, 0], [1, 1]]
+    makers = [lambda m=m: lkgym.ControlEnv("tsp", lkgym.TSP(points, m)) for m in ("EUC_2D", "EUCLIDEAN")]
+    assert gym.vector.SyncVectorEnv(makers).reset(seed=0)[1]["best_cost"].tolist() == [2, 8**0.5]
