@@ -23,7 +23,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from lkgym.core.clock import TICKS, timer, wall_ticks
 from lkgym.core.cost import Cost, same_cost
@@ -45,7 +44,7 @@ class Found:
         work: The work seconds that it has used so far in this slice, by its own count.
     """
 
-    solution: ArrayLike | None = None
+    solution: np.ndarray | Any = None  # or whatever NumPy makes one of
     value: Cost | None = None
     optimal: bool = False
     work: float | None = None

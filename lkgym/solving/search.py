@@ -82,9 +82,8 @@ def solve(
     Raises:
         LkgymError: If a member or the agent fails. Its `result` is the best so far.
     """
-    search = Search(
-        *one_instance(instance, problem), Settings(portfolio, budget, clock=clock), agent, seed, workers
-    )
+    settings = Settings(portfolio, budget, clock=clock)
+    search = Search(*one_instance(instance, problem), settings, agent, seed, workers)
     show = shown(progress)
     search.compile(show)
     with handling(search.interrupt, signal.SIGINT):
@@ -230,9 +229,8 @@ class Search:
         claims = [episode.best_cost for episode in self._episodes.values() if episode.optimal]
         if not claims:
             return False
-        known = (
-            min(cost, found.cost) if (found := reference(self.problem.name, self.instance.digest)) else cost
-        )
+        published = reference(self.problem.name, self.instance.digest)
+        known = min(cost, published.cost) if published else cost
         if refuted := beats(known, min(claims)):
             claimed, reached = map(self.problem.signed, (min(claims), known))
             message = f"The search ended when {claimed} was called optimal, but {reached} is possible."
