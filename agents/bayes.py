@@ -1,12 +1,9 @@
 """Prediction by Bayesian classifiers (Carchrae and Beck 2005, section 5.2)."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 lazy from sklearn.naive_bayes import BernoulliNB
 
-from lkgym.agents.prediction import Predictor
+from lkgym.agents.prediction import Model, Predictor
 
 
 class Bayes(Predictor):
@@ -15,7 +12,7 @@ class Bayes(Predictor):
     The features say, for every member and look, whether that member was best then.
     """
 
-    def train(self, costs: np.ndarray, final: np.ndarray) -> dict[str, Any]:
+    def train(self, costs: np.ndarray, final: np.ndarray) -> Model:
         features, slopes, offsets = _features(costs), [], []
         for wins in _is_best(final).T:
             share = (wins.sum() + 1) / (len(wins) + 2)  # smoothed, for a member that always or never wins
@@ -29,10 +26,10 @@ class Bayes(Predictor):
             offsets.append(round(float(absent.sum() + np.log(share / (1 - share))), 9))
         return {"slopes": slopes, "offsets": offsets}
 
-    def log_odds(self, costs: np.ndarray, model: Mapping[str, Any]) -> np.ndarray:
+    def log_odds(self, costs: np.ndarray, model: Model) -> np.ndarray:
         return _features(costs) @ np.array(model["slopes"]).T + model["offsets"]
 
-    def scores(self, costs: np.ndarray, model: Mapping[str, Any]) -> np.ndarray:
+    def scores(self, costs: np.ndarray, model: Model) -> np.ndarray:
         return self.log_odds(costs, model) <= 0
 
 

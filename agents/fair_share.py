@@ -1,11 +1,9 @@
 """The selection rule of fair-share ILS (Adriaensen and others), without its acceptance and restarts."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
-
 import numpy as np
 
 from lkgym.agents.online import OnlineRule, Outcome
+from lkgym.env.rewards import Info
 
 
 class FairShare(OnlineRule):
@@ -13,15 +11,6 @@ class FairShare(OnlineRule):
 
     tries_each_first = True
 
-    def reset(self, members: Sequence[str], budget: float, rng: np.random.Generator) -> None:
-        super().reset(members, budget, rng)
-        self.accepted = np.zeros(len(members))
-
-    def learn(self, member: int, outcome: Outcome, observation: np.ndarray, info: Mapping[str, Any]) -> None:
-        self.accepted[member] += outcome != Outcome.NOTHING
-
-    def weights(self, info: Mapping[str, Any]) -> np.ndarray:
-        return (1 + self.accepted) / info["member_time"]
-
-    def choose(self, info: Mapping[str, Any]) -> int:
-        return self.spin(self.weights(info))
+    def scores(self, info: Info) -> np.ndarray:
+        accepted = self.counts[Outcome.NEW_BEST] + self.counts[Outcome.BETTER_CURRENT]
+        return (1 + accepted) / info["member_time"]

@@ -1,11 +1,11 @@
 """The learning automaton of Gunawan, Lau and Mısır 2016, section 4.2."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
 from lkgym.agents.online import OnlineRule, Outcome
+from lkgym.env.rewards import Info
 from lkgym.errors import require_choice, require_number
 
 _SCHEMES = {"inaction": 0.0, "epsilon_penalty": 0.1, "penalty": 1.0}  # λ₂ as a share of λ₁
@@ -27,7 +27,7 @@ class LearningAutomaton(OnlineRule):
         super().reset(members, budget, rng)
         self.probabilities = np.full(len(members), 1 / len(members))
 
-    def learn(self, member: int, outcome: Outcome, observation: np.ndarray, info: Mapping[str, Any]) -> None:
+    def learn(self, member: int, outcome: Outcome, observation: np.ndarray, info: Info) -> None:
         p = self.probabilities
         if outcome != Outcome.NOTHING:
             rate = self.best_rate if outcome == Outcome.NEW_BEST else self.current_rate
@@ -37,5 +37,5 @@ class LearningAutomaton(OnlineRule):
             p *= 1 - self.penalty
             p[np.arange(len(p)) != member] += self.penalty / (len(p) - 1)
 
-    def choose(self, info: Mapping[str, Any]) -> int:
-        return self.spin(self.probabilities)
+    def scores(self, info: Info) -> np.ndarray:
+        return self.probabilities

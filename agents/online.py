@@ -1,13 +1,13 @@
-"""What the online selection rules share: learn from the last slice, then choose the next member."""
+"""What the online selection rules share: learn from the last slice, score the members, and choose one."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from enum import IntEnum
-from typing import Any
 
 import numpy as np
 
 from lkgym.core.agent import Agent
+from lkgym.env.rewards import Info
 
 
 class Outcome(IntEnum):
@@ -18,12 +18,14 @@ class Outcome(IntEnum):
 
 class OnlineRule(Agent):
     tries_each_first = False
+    greedy = False  # take the highest score, and not a member with a probability in proportion to its score
 
     def reset(self, members: Sequence[str], budget: float, rng: np.random.Generator) -> None:
         super().reset(members, budget, rng)
+        self.counts = np.zeros((len(Outcome), len(members)))
         self._current_cost = np.inf
 
-    def act(self, observation: np.ndarray, info: Mapping[str, Any]) -> int:
+    def act(self, observation: np.ndarray, info: Info) -> int:
         if info["member"] >= 0:
             better = Outcome.BETTER_CURRENT if info["current_cost"] < self._current_cost else Outcome.NOTHING
             self.learn(info["member"], Outcome.NEW_BEST if info["improvement"] else better, observation, info)
@@ -31,17 +33,16 @@ class OnlineRule(Agent):
         if self.tries_each_first and 0 in info["member_calls"]:
             untried = [member for member, calls in enumerate(info["member_calls"]) if not calls]
             return untried[self.rng.integers(len(untried))]
-        return self.choose(info)
+        return self.choose(self.scores(info))
+
+    def learn(self, member: int, outcome: Outcome, observation: np.ndarray, info: Info) -> None:
+        self.counts[outcome, member] += 1
 
     @abstractmethod
-    def learn(
-        self, member: int, outcome: Outcome, observation: np.ndarray, info: Mapping[str, Any]
-    ) -> None: ...
+    def scores(self, info: Info) -> np.ndarray: ...
 
-    @abstractmethod
-    def choose(self, info: Mapping[str, Any]) -> int: ...
-
-    def spin(self, weights: np.ndarray) -> int:
-        """A member, with a chance in proportion to its weight."""
-        edges = weights.cumsum()
+    def choose(self, scores: np.ndarray) -> int:
+        if self.greedy:
+            return int(scores.argmax())
+        edges = scores.cumsum()
         return int(edges[:-1].searchsorted(self.rng.random() * edges[-1], side="right"))

@@ -1,18 +1,21 @@
 """Prediction (Carchrae and Beck 2005, section 5): try each member alone, then give one all the rest."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from lkgym.agents.parameters import read_parameters, write_parameters
 from lkgym.core.agent import Agent, Training
 from lkgym.core.ratios import relative_error
+from lkgym.env.rewards import Info
 from lkgym.errors import InputError, require_integer, require_number
+from lkgym.learning.model_file import read_model, write_model
 
 LOOKS = 120  # in a budget: the paper looks at the cost every 10 s of 1,200
+
+type Model = dict[str, Any]  # members, order, looks and left, and what `train` adds
 
 
 class Predictor(Agent):
@@ -27,17 +30,17 @@ class Predictor(Agent):
     def __init__(self, limit: float = 1.0, seeds: int = 1) -> None:
         self.limit = require_number("limit", limit, 1 / LOOKS, 1)
         self.seeds = require_integer("seeds", seeds, 1, 1000)
-        self.model: dict[str, Any] = {}
+        self.model: Model = {}
 
     @abstractmethod
-    def scores(self, costs: np.ndarray, model: Mapping[str, Any]) -> np.ndarray:
+    def scores(self, costs: np.ndarray, model: Model) -> np.ndarray:
         """From costs [run, member, look], where look 0 is the start, to [run, member]. Least is best."""
 
-    def train(self, costs: np.ndarray, final: np.ndarray) -> dict[str, Any]:
+    def train(self, costs: np.ndarray, final: np.ndarray) -> Model:
         """What `scores` needs to know, from the costs seen and those that the members would end on."""
         return {}
 
-    def pick(self, costs: np.ndarray, model: Mapping[str, Any]) -> np.ndarray:
+    def pick(self, costs: np.ndarray, model: Model) -> np.ndarray:
         order = np.array(model["order"])  # best on the training instances first, which settles ties
         return order[self.scores(costs, model)[:, order].argmin(axis=1)]
 
@@ -63,10 +66,10 @@ class Predictor(Agent):
         self.model = min(candidates, key=lambda candidate: candidate[0])[1]
 
     def save(self, folder: Path) -> None:
-        write_parameters(folder, self.model)
+        write_model(folder, self.model)
 
     def load(self, folder: Path) -> None:
-        self.model = read_parameters(folder)
+        self.model = read_model(folder)
         require_integer("The model's looks", self.model["looks"], 1, LOOKS)
         if sorted(self.model["order"]) != list(range(len(self.model["members"]))):
             raise InputError("The model is damaged (its order does not list its members).")
@@ -79,7 +82,7 @@ class Predictor(Agent):
             )
         self._costs = np.zeros((1, len(members), self.model["looks"] + 1))
 
-    def act(self, observation: np.ndarray, info: Mapping[str, Any]) -> dict[str, Any]:
+    def act(self, observation: np.ndarray, info: Info) -> dict[str, float]:
         done, member = divmod(info["step"], len(self.members))
         if member == 0:
             self._costs[0, :, done] = info["member_best"]

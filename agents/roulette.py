@@ -1,11 +1,11 @@
 """The roulette wheel of adaptive large-neighbourhood search."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
 from lkgym.agents.online import OnlineRule, Outcome
+from lkgym.env.rewards import Info
 from lkgym.errors import require_number
 
 
@@ -17,16 +17,16 @@ class Roulette(OnlineRule):
     ) -> None:
         self.decay = require_number("decay", decay, 0, 1)
         best_score = require_number("best_score", best_score, 0, 1e6)
-        self.scores = best_score, require_number("current_score", current_score, 0, 1e6), 0.0  # by outcome
+        self.rewards = best_score, require_number("current_score", current_score, 0, 1e6), 0.0  # by outcome
         self.floor = require_number("floor", floor, 1e-9, 1)
 
     def reset(self, members: Sequence[str], budget: float, rng: np.random.Generator) -> None:
         super().reset(members, budget, rng)
         self.weights = np.ones(len(members))
 
-    def learn(self, member: int, outcome: Outcome, observation: np.ndarray, info: Mapping[str, Any]) -> None:
-        weight = self.decay * self.weights[member] + (1 - self.decay) * self.scores[outcome]
+    def learn(self, member: int, outcome: Outcome, observation: np.ndarray, info: Info) -> None:
+        weight = self.decay * self.weights[member] + (1 - self.decay) * self.rewards[outcome]
         self.weights[member] = max(weight, self.floor)
 
-    def choose(self, info: Mapping[str, Any]) -> int:
-        return self.spin(self.weights)
+    def scores(self, info: Info) -> np.ndarray:
+        return self.weights

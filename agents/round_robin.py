@@ -1,13 +1,11 @@
 """The members in turn."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 
 from lkgym.core.agent import Agent
+from lkgym.env.rewards import Info
 
 
 class RoundRobin(Agent):
-    def act(self, observation: np.ndarray, info: Mapping[str, Any]) -> int:
+    def act(self, observation: np.ndarray, info: Info) -> int:
         return info["step"] % len(self.members)

@@ -2,15 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from lkgym.agents.improvement import SHARPNESS, improve
-from lkgym.agents.parameters import read_parameters, write_parameters
-from lkgym.agents.trials import chances
 from lkgym.core.agent import Agent, Training
+from lkgym.env.rewards import Info
 from lkgym.errors import InputError, require_choice, require_integer, require_number
+from lkgym.learning.exploration import BETA, softmax, train
+from lkgym.learning.model_file import read_model, write_model
 
 
 class Schedule(Agent):
@@ -31,17 +30,17 @@ class Schedule(Agent):
         return not self.phases
 
     def fit(self, training: Training) -> None:
-        scores = improve(training, self.episodes, 0, self.seed).phase_scores()
+        scores = np.asarray(train(training, self.episodes, 0, self.seed).phases)
         self.phases = [
             {name: weight for name, weight in zip(training.members, row.tolist(), strict=True) if weight}
-            for row in chances(scores, 3 * SHARPNESS, floor=0).round(3)
+            for row in softmax(3 * BETA * scores).round(3)
         ]
 
     def save(self, folder: Path) -> None:
-        write_parameters(folder, {"phases": self.phases})
+        write_model(folder, {"phases": self.phases})
 
     def load(self, folder: Path) -> None:
-        self.phases = _checked(read_parameters(folder)["phases"])
+        self.phases = _checked(read_model(folder)["phases"])
 
     def reset(self, members: Sequence[str], budget: float, rng: np.random.Generator) -> None:
         super().reset(members, budget, rng)
@@ -53,7 +52,7 @@ class Schedule(Agent):
             row /= row.sum()
         self._owed = np.zeros_like(self.weights)
 
-    def act(self, observation: np.ndarray, info: Mapping[str, Any]) -> int:
+    def act(self, observation: np.ndarray, info: Info) -> int:
         phase = min(info["step"] * len(self.phases) // info["slices"], len(self.phases) - 1)
         owed = self._owed[phase]
         owed += self.weights[phase]

@@ -1,11 +1,8 @@
 """The simple prediction rules (Carchrae and Beck 2005, section 5.1)."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 
-from lkgym.agents.prediction import Predictor
+from lkgym.agents.prediction import Model, Predictor
 from lkgym.errors import require_choice
 
 
@@ -21,7 +18,7 @@ class SimplePrediction(Predictor):
         self.rule = require_choice("rule", rule, ("cost", "slope", "extrapolation"))
         self.by = require_choice("statistic", by, ("min", "mean", "median"))
 
-    def scores(self, costs: np.ndarray, model: Mapping[str, Any]) -> np.ndarray:
+    def scores(self, costs: np.ndarray, model: Model) -> np.ndarray:
         summarise = getattr(np, self.by)
         if self.rule == "cost":
             return summarise(costs[:, :, 1:], axis=2)

@@ -1,11 +1,11 @@
 """One member for the whole budget: the papers' pure algorithm."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
 from lkgym.core.agent import Agent
+from lkgym.env.rewards import Info
 from lkgym.errors import require_choice
 
 
@@ -21,5 +21,5 @@ class Single(Agent):
             0 if self.member is None else members.index(require_choice("member", self.member, members))
         )
 
-    def act(self, observation: np.ndarray, info: Mapping[str, Any]) -> int:
+    def act(self, observation: np.ndarray, info: Info) -> int:
         return self._index

@@ -1,11 +1,11 @@
 """Algorithm switching (Carchrae and Beck 2005, section 6.1) and its ablations."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
 from lkgym.core.agent import Agent
+from lkgym.env.rewards import Info
 from lkgym.errors import require_number
 
 _PARTS = 20  # the paper's first round is 60 s of 1,200
@@ -33,7 +33,7 @@ class Switching(Agent):
         self._round = 0  # rounds begun
         self._waiting: list[tuple[int, float]] = []  # this round's members, each with the share it ends at
 
-    def act(self, observation: np.ndarray, info: Mapping[str, Any]) -> dict[str, Any]:
+    def act(self, observation: np.ndarray, info: Info) -> dict[str, float]:
         now = info["elapsed"] / self.budget
         if not self._waiting:
             if self._round >= 2 and info["step"]:

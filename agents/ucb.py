@@ -1,12 +1,12 @@
 """α-UCB, the bandit of SCIP's adaptive large-neighbourhood search."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
 from lkgym.agents.online import OnlineRule, Outcome
 from lkgym.env.observation import GLOBAL_FIELDS
+from lkgym.env.rewards import Info
 from lkgym.errors import require_number
 
 _IMPROVEMENT = GLOBAL_FIELDS.index("improvement")
@@ -16,6 +16,7 @@ class UCB(OnlineRule):
     """The highest mean + √(α ln(1 + all calls) / calls). A slice pays its log-scaled improvement."""
 
     tries_each_first = True
+    greedy = True
 
     def __init__(self, alpha: float = 0.1) -> None:
         self.alpha = require_number("alpha", alpha, 0, 1e6)
@@ -24,12 +25,9 @@ class UCB(OnlineRule):
         super().reset(members, budget, rng)
         self.total = np.zeros(len(members))
 
-    def learn(self, member: int, outcome: Outcome, observation: np.ndarray, info: Mapping[str, Any]) -> None:
+    def learn(self, member: int, outcome: Outcome, observation: np.ndarray, info: Info) -> None:
         self.total[member] += observation[_IMPROVEMENT]
 
-    def scores(self, info: Mapping[str, Any]) -> np.ndarray:
+    def scores(self, info: Info) -> np.ndarray:
         calls = np.array(info["member_calls"])
         return self.total / calls + np.sqrt(self.alpha * np.log1p(calls.sum()) / calls)
-
-    def choose(self, info: Mapping[str, Any]) -> int:
-        return int(self.scores(info).argmax())

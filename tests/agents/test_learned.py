@@ -1,80 +1,18 @@
-import json
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
 import lkgym
-from lkgym.agents import improvement
 from lkgym.agents.learned import SHIPPED
-from lkgym.agents.network import Inputs, Network, backward, forward, span
-from lkgym.agents.trials import Explorer, compare_group
 from lkgym.catalog.portfolios import load_portfolio
 from lkgym.catalog.problems import get_problem
-from lkgym.core.record import Rollout
+from lkgym.learning import exploration
 from lkgym.play.card import find_model, read_card, revision
-from lkgym.play.spec import make_agent
-from lkgym.training.fitting import train_model
+from lkgym.learning import exploration
+from lkgym.play.parsing import parse_agent
+from lkgym.training.models import train_model
 from tests.toys import Descent, Hill, walkers
 
 TOY = {"budget": 1.0, "slices": 8, "workers": 1}
-
-
-def random_network(members, seed=0):
-    rng = np.random.default_rng(seed)
-    blank = Network.blank(members, 3, rng)
-    weights = {name: rng.normal(0, 0.5, array.shape) for name, array in blank.weights.items()}
-    inputs = Inputs(rng.random((6, 5 + 7 * members)), rng.random(6), rng.random((6, 8)) / 8)
-    return replace(blank, weights=weights).scaled_to(inputs), inputs
-
-
-def test_a_span_is_cut_at_the_phases():
-    assert span(3, 9, 32) * 32 == pytest.approx([1, 4, 1, 0, 0, 0, 0, 0])
-    assert span(0, 1, 3) * 24 == pytest.approx([3, 3, 2, 0, 0, 0, 0, 0])
-
-
-def test_the_gradient_matches_finite_differences():
-    network, inputs = random_network(3)
-    prepared, slopes = network.prepared(inputs), np.random.default_rng(1).normal(size=(6, 3))
-    scores, hidden = forward(network.weights, prepared)
-    for name, gradient in backward(network.weights, prepared, hidden, slopes).items():
-        for place in np.ndindex(gradient.shape):
-            moved = network.weights[name].copy()
-            moved[place] += 1e-7
-            change = forward(network.weights | {name: moved}, prepared)[0] - scores
-            assert (change * slopes).sum() / 1e-7 == pytest.approx(gradient[place], abs=1e-5)
-
-
-def test_reordering_the_members_reorders_the_scores():
-    network, inputs = random_network(4)
-    order, weights = [2, 0, 3, 1], network.weights
-    moved = {name: weights[name][order] for name in ("mix", "bias", "output")}
-    other = replace(network, weights=weights | moved | {"phases": weights["phases"][:, order]})
-    blocks = inputs.observations[:, 5:].reshape(6, 4, 7)[:, order].reshape(6, -1)
-    seen = replace(inputs, observations=np.hstack([inputs.observations[:, :5], blocks]))
-    assert other.scores(seen) == pytest.approx(network.scores(inputs)[:, order])
-
-
-def test_an_explorer_draws_by_the_chances_that_it_reports():
-    network, inputs = random_network(3)
-    seen, info = inputs.observations[0], {"step": 0, "slices": 4}
-    drawn = np.bincount([Explorer(network, 1.0, 0, seed).act(seen, info) for seed in range(2000)]) / 2000
-    assert drawn == pytest.approx(
-        Explorer(network, 1.0, 0, 0).consider(seen, seen[0], span(0, 4, 4)), abs=0.03
-    )
-
-
-def test_a_group_is_measured_against_its_own_mean_and_spread():
-    explorers = [Explorer(Network.blank(2, 0, np.random.default_rng(0)), 0.0, 0, seed) for seed in range(2)]
-    episode = Rollout("", "", "", "", 0, initial_cost=200, observations=np.zeros((2, 19), np.float32))
-    rollouts = [
-        replace(episode, cost=90, slice_cost=[150, 90], slice_member=[1, 1]),
-        replace(episode, cost=110, slice_cost=[110], slice_member=[0]),
-    ]
-    choices = compare_group(explorers, rollouts, 2, 0)
-    assert (choices.gains.tolist(), choices.spreads.tolist()) == ([1, -1], [0.1, 0.1])
-    assert choices.surprises.tolist() == [[-0.5, 0.5], [0.5, -0.5]]
-    assert compare_group(explorers, [rollouts[0]] * 2, 2, 0) is None
 
 
 def digger(instance, solution, seconds, rng, below):
@@ -102,15 +40,15 @@ def test_a_schedule_learns_an_order_and_the_network_also_when_to_switch():
 def test_training_goes_on_from_its_last_round_to_the_same_model(tmp_path, monkeypatch):
     agent, settings = {"name": "learned", "episodes": 60}, {"portfolio": walkers(10, 90, noise=2), **TOY}
     whole = train_model(agent, Descent, tmp_path / "whole", **settings)
-    played, play = [], improvement._play_round
+    played, rewarded = [], exploration.rewarded
 
-    def stop_once(*arguments):
-        played.append(arguments[4])
+    def stop_once(group, index):
+        played.append(index)
         if len(played) == 4:
             raise KeyboardInterrupt
-        return play(*arguments)
+        return rewarded(group, index)
 
-    monkeypatch.setattr(improvement, "_play_round", stop_once)
+    monkeypatch.setattr(exploration, "rewarded", stop_once)
     with pytest.raises(KeyboardInterrupt):
         train_model(agent, Descent, tmp_path / "parts", **settings)
     parts = train_model(agent, Descent, tmp_path / "parts", **settings)
@@ -122,6 +60,16 @@ def test_training_goes_on_from_its_last_round_to_the_same_model(tmp_path, monkey
         ).cost
         <= 915
     )
+
+
+@pytest.mark.parametrize(
+    "changes", [{}, {"env": "jsp", "portfolio": "paper", "budget": 0.001, "instances": ["ta51", "ta52"]}]
+)
+def test_processes_and_threads_train_the_same_model_as_one_core(changes, tmp_path):
+    agent = {"name": "learned", "episodes": 60}
+    settings = {"env": Descent, "portfolio": walkers(10, 90, noise=2), **TOY} | changes
+    one, two = (train_model(agent, output=tmp_path / str(n), **settings | {"workers": n}) for n in (1, 2))
+    assert (one / "model.json").read_bytes() == (two / "model.json").read_bytes()
 
 
 @pytest.mark.parametrize("name", ["learned", "schedule"])
@@ -140,14 +88,6 @@ def test_the_shipped_models_fit_the_solvers_and_never_saw_a_test_instance(name):
     assert lkgym.solve(lkgym.load("tiny", name)[0], 0.005, agent="learned", clock="work").agent == "learned"
 
 
-def test_a_network_of_the_wrong_shape_is_refused(tmp_path):
-    saved = json.loads((SHIPPED / "qap" / "model.json").read_bytes())
-    saved["weights"]["own"].pop()
-    (tmp_path / "model.json").write_text(json.dumps(saved))
-    with pytest.raises(lkgym.InputError, match="damaged"):
-        make_agent("learned").load(tmp_path)
-
-
 def test_a_training_key_asks_for_a_new_network():
     assert make_agent("learned").shipped == SHIPPED
     for key, value in ("seed", 1), ("hidden", 4), ("episodes", 60), ("pretrained", False):
@@ -155,11 +95,13 @@ def test_a_training_key_asks_for_a_new_network():
 
 
 def test_trials_are_played_under_the_agent_s_own_sharing(monkeypatch):
-    spreads, fit = [], improvement.fit
-    monkeypatch.setattr(improvement, "fit", lambda blank, seen: spreads.append(seen) or fit(blank, seen))
+    seen, fit = [], exploration.fit
+    monkeypatch.setattr(
+        exploration, "fit", lambda initial, rounds: seen.extend(rounds) or fit(initial, rounds)
+    )
     agent = {"name": "schedule", "episodes": 60, "sharing": "none"}
     lkgym.evaluate(agent, Descent, portfolio=walkers(80, 80), seeds=1, **TOY)
-    assert spreads  # with sharing, equal members would always tie
+    assert seen  # with sharing, equal members would always tie
 
 
 def test_a_training_that_was_stopped_is_resumed_and_a_refusal_comes_first(tmp_path, monkeypatch):
@@ -170,17 +112,19 @@ def test_a_training_that_was_stopped_is_resumed_and_a_refusal_comes_first(tmp_pa
 
     monkeypatch.setattr("lkgym.experiment.evaluation.write_run_report", lambda _: None)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(improvement, "fit", stop)
+        patch.setattr(exploration, "log_curve", stop)
         lkgym.evaluate(agent, Descent, output=tmp_path, **settings)
-    [file] = tmp_path.rglob("round-0.npz")
+    [file] = tmp_path.rglob("checkpoint.npz")
     file.write_bytes(file.read_bytes()[:100])
     with pytest.raises(lkgym.InputError, match="is damaged"):
         lkgym.evaluate(agent, Descent, resume=tmp_path, **settings)
+    for former in "round-0.npz", "state.pt":  # an older lkgym's checkpoints are passed over
+        file.with_name(former).write_bytes(b"")
     file.unlink()
     assert len(lkgym.evaluate(agent, Descent, resume=tmp_path, **settings)) == 3
     [curve] = read_card(find_model(tmp_path)).curve.values()
     gaps = [gap for _, gap in curve["training, exploring"]]
     assert np.mean(gaps[-8:]) < np.mean(gaps[:8])
-    monkeypatch.setattr(improvement, "_play_round", stop)
+    monkeypatch.setattr(exploration, "run_rounds", stop)
     with pytest.raises(lkgym.InputError, match="the budget"):
         lkgym.evaluate(agent, Descent, resume=tmp_path, **settings | {"budget": 2})

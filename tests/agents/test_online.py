@@ -5,7 +5,7 @@ import pytest
 
 import lkgym
 from lkgym.agents.online import Outcome
-from lkgym.play.spec import built_in_agents, make_agent
+from lkgym.play.parsing import built_in_agents, parse_agent
 from tests.toys import Descent, walkers
 
 TRAINED = ("schedule", "learned", "ppo", "a2c", "dqn", "sac")  # these take long, and have tests of their own
@@ -26,7 +26,7 @@ def test_the_automaton_follows_equations_2_and_3():
     agent.learn(1, Outcome.BETTER_CURRENT, None, None)
     agent.learn(2, Outcome.NOTHING, None, None)
     assert agent.probabilities == pytest.approx([0.32175, 0.23275, 0.22275, 0.22275])
-    drawn = np.bincount([agent.choose(None) for _ in range(20000)]) / 20000
+    drawn = np.bincount([agent.choose(agent.scores(None)) for _ in range(20000)]) / 20000
     assert drawn == pytest.approx(agent.probabilities, abs=0.01)
 
 
@@ -50,8 +50,8 @@ def test_adaphh_and_fair_share_weights():
     for agent in adaphh, fair:
         for member, outcome in (0, Outcome.NEW_BEST), (1, Outcome.BETTER_CURRENT), (2, Outcome.NOTHING):
             agent.learn(member, outcome, None, None)
-    assert adaphh.weights(info) == pytest.approx([2**1.375, 0.5**1.375, 0.5**1.375])
-    assert fair.weights(info) == pytest.approx([2, 1, 0.5])
+    assert adaphh.scores(info) == pytest.approx([2**1.375, 0.5**1.375, 0.5**1.375])
+    assert fair.scores(info) == pytest.approx([2, 1, 0.5])
 
 
 def test_thompson_s_updates_add_up_to_the_batch_posterior():

@@ -3,7 +3,7 @@ import pytest
 from sklearn.naive_bayes import BernoulliNB
 
 import lkgym
-from lkgym.play.spec import make_agent
+from lkgym.play.parsing import parse_agent
 from tests.toys import Descent, Hill
 
 COSTS = np.array([[[100, 60, 58, 57], [100, 90, 70, 59], [100, 80, 80, 56]]], float)
@@ -35,9 +35,9 @@ def test_bayes_agrees_with_scikit_learn():
     features = (costs[:, :, 1:] == costs[:, :, 1:].min(axis=1, keepdims=True)).reshape(40, -1)
     wins = final[:, 1] == final.min(axis=1)
     share = (wins.sum() + 1) / 42
-    chances = BernoulliNB(class_prior=[1 - share, share]).fit(features, wins).predict_log_proba(features)
+    expected = BernoulliNB(class_prior=[1 - share, share]).fit(features, wins).predict_log_proba(features)
     assert agent.log_odds(costs, agent.train(costs, final))[:, 1] == pytest.approx(
-        chances[:, 1] - chances[:, 0], abs=1e-6
+        expected[:, 1] - expected[:, 0], abs=1e-6
     )
 
 

@@ -1,5 +1,4 @@
 import copy
-import json
 import subprocess
 import sys
 
@@ -8,20 +7,14 @@ import numpy as np
 import pytest
 
 import lkgym
-from lkgym.agents.sb3.network import Network
-from lkgym.agents.sb3.plan import Plan
-from lkgym.agents.sb3.scaling import input_map, usual_limits
-from lkgym.agents.sb3.selection import split
 from lkgym.env.registration import BUILT_IN
-from tests.toys import Descent, toy_env, walkers
+from lkgym.learning import rounds
+from tests.toys import Descent, walkers
 
 sb3 = pytest.importorskip("stable_baselines3")
 
 from stable_baselines3.common.env_checker import check_env  # noqa: E402
 from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize  # noqa: E402
-
-from lkgym.agents.sb3 import algorithms, rounds, training  # noqa: E402
-from lkgym.training.envpool import ParallelEnvs  # noqa: E402
 
 TOY = {"portfolio": walkers(0, 0, 400, 0, noise=3), "budget": 1.0, "workers": 1}
 NAMES = ["ppo", "a2c", "dqn", "sac"]
@@ -33,7 +26,7 @@ def run(agents, **changes):
 
 def trained(name, folder, env=Descent, **changes):
     agent = {"name": name, "episodes": 48, "parallel": 4, "rivals": 2, "checks": 1}
-    return (lkgym.train_model(agent, env, folder, **TOY | changes) / "network.json").read_text()
+    return (lkgym.train_model(agent, env, folder, **TOY | changes) / "model.json").read_text()
 
 
 @pytest.mark.parametrize("env_id", [env_id for env_id, _ in BUILT_IN.values()])
@@ -71,13 +64,13 @@ def test_target_networks_are_updated_as_often_as_sb3_means(name, options, update
 def test_the_curve_is_in_the_report_and_the_model_plays_without_torch(tmp_path):
     run({"name": "ppo", "episodes": 32}, output=tmp_path)
     assert "held out" in (tmp_path / "report/learning.svg").read_text()
-    code = "import sys; from lkgym.play.spec import make_agent as m; print(m(sys.argv[1]).network.head, 'torch' in sys.modules)"  # noqa: E501
+    code = "import sys; from lkgym.play.parsing import parse_agent as m; print(m(sys.argv[1]).network.head, 'torch' in sys.modules)"  # noqa: E501
     assert subprocess.check_output([sys.executable, "-c", code, tmp_path], text=True).split()[1] == "False"
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_stopped_training_ends_on_the_same_weights(name, tmp_path, monkeypatch):
-    whole, write, written = trained(name, tmp_path / "whole"), training._write, []
+    whole, write, written = trained(name, tmp_path / "whole"), rounds._write, []
 
     def stopping(file, state):
         write(file, state)
@@ -85,7 +78,7 @@ def test_a_stopped_training_ends_on_the_same_weights(name, tmp_path, monkeypatch
         if written[-1] == 24:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(training, "_write", stopping)
+    monkeypatch.setattr(rounds, "_write", stopping)
     with pytest.raises(KeyboardInterrupt):
         trained(name, tmp_path / "broken")
     assert trained(name, tmp_path / "broken") == whole and written == list(range(4, 49, 4))
@@ -97,37 +90,6 @@ def test_a_stopped_training_ends_on_the_same_weights(name, tmp_path, monkeypatch
 )
 def test_processes_and_threads_train_the_same_model_as_one_core(changes, tmp_path):
     assert trained("ppo", tmp_path / "1", **changes) == trained("ppo", tmp_path / "2", workers=2, **changes)
-
-
-@pytest.mark.parametrize("name", NAMES)
-def test_the_saved_network_acts_as_sb3_does(name):
-    env = toy_env(1, 2, 3, action="weights" if name == "sac" else "select")
-    rng, size = np.random.default_rng(0), len(env.observation_names)
-    trained_on = rounds.Rounds(ParallelEnvs(env, 2, 1), 4, usual_limits(rng.normal(0.5, 0.1, (9, size))))
-    model = algorithms.build(name, trained_on, [8, 8], {})
-    network = algorithms.network_of(model)
-    network = type(network).from_json(json.loads(json.dumps(network.to_json())))
-    for observation in rng.random((30, size), np.float32):
-        expected = model.predict(trained_on.inputs(observation), deterministic=True)[0]
-        assert network.decide(observation, rng) == pytest.approx(expected, abs=1e-5)
-
-
-def test_rewards_stages_and_the_split_on_worked_values():
-    spread = 0.75 * 1 + 0.25 * 0.5**0.5
-    assert rounds.standardised(np.array([[9.0, 11.0], [0.1, 0.1]])) == pytest.approx(
-        np.array([[-1 / spread, 1 / spread], [0, 0]])
-    )
-    assert Plan("ppo", episodes=9 * 16).decisions_by_round(6) == [1, 2, 2, 4, 4, 4, 6, 6, 6]
-    seen, held_out = split(10, 0.2, np.random.default_rng(0))
-    assert len(held_out) == 2 and sorted(seen + held_out) == list(range(10))
-
-
-def test_a_field_that_varies_little_is_stretched_as_wide_as_any():
-    seen = np.array([[0.21] * 2 + [0.89] * 10, [0.79] * 2 + [0.91] * 10])
-    limits = usual_limits(seen)
-    assert limits[:, [0, 2]] == pytest.approx(np.array([[-0.25, 0.85], [1.25, 0.95]]))
-    scale, shift = input_map(limits)
-    assert (limits * scale + shift)[:, [0, 2, 11]] == pytest.approx(np.array([[-4, -4, -1], [4, 4, 1]]))
 
 
 @pytest.mark.parametrize("action", ["select", "ladder", "weights"])
@@ -177,22 +139,6 @@ def test_bad_input_is_named(agent, cause):
 def test_a_training_that_diverges_says_so():
     with pytest.raises(lkgym.LkgymError, match=r"Training (failed|diverged)"):
         run({"name": "sac", "episodes": 16, "options": {"learning_rate": 1e30}})
-
-
-@pytest.mark.parametrize(
-    ("damage", "cause"),
-    [
-        ({"limits": [[0], [1]]}, "limits"),
-        ({"limits": [[1, 1], [0, 0]]}, "limits"),
-        ({"layers": [[[[1, 1]], [0]], [[[1, 1]], [0]]]}, "do not fit together"),
-        ({"layers": [[[[1, float("nan")]], [0]]]}, "not finite"),
-    ],
-)
-def test_a_damaged_network_is_refused(damage, cause):
-    whole = {"layers": [[[[1, 1]], [0]]], "activation": "Tanh", "head": "greedy", "decisions": 1}
-    assert Network.from_json(whole).outputs(np.array([0.5, 2.0])) == [1.5]
-    with pytest.raises(lkgym.InputError, match=cause):
-        Network.from_json(whole | damage)
 
 
 def test_without_the_extra_the_message_gives_the_command(monkeypatch):

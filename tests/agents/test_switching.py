@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from lkgym.play.spec import make_agent
+from lkgym.play.parsing import parse_agent
 from tests.toys import toy_env
 
 

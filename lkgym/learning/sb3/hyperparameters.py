@@ -11,13 +11,13 @@ ALGORITHMS = {"ppo": "select", "a2c": "select", "dqn": "select", "sac": "weights
 
 
 @dataclass
-class Plan:
+class Hyperparameters:
     algorithm: str
     episodes: int = 2000  # rounded up to whole rounds
     seed: int = 0
     budget: float | None = None  # of a training episode; by default that of the evaluation
     parallel: int = 16  # episodes in a round, which ends with an update
-    rivals: int = 4  # of those, how many share an instance and a seed
+    rivals: int = 4  # the size of a group
     coarse_first: bool = True
     held_out: float = 0.2  # the share of the training instances that only chooses the model
     checks: int = 8
@@ -33,9 +33,8 @@ class Plan:
         require_number("held_out", self.held_out, 0, 0.9)
         if self.budget is not None:
             require_number("The training budget in seconds", self.budget, 1e-6, 1e6)
-        if require_integer("parallel", self.parallel, 2, 4096) % require_integer(
-            "rivals", self.rivals, 2, 4096
-        ):
+        require_integer("parallel", self.parallel, 2, 4096)
+        if self.parallel % require_integer("rivals", self.rivals, 2, 4096):
             raise InputError(f"parallel, {self.parallel}, must be a multiple of rivals, {self.rivals}.")
         if not isinstance(self.coarse_first, bool):
             raise InputError(f"coarse_first must be true or false, not {self.coarse_first!r}.")

@@ -1,0 +1,1 @@
+"""Training by Stable-Baselines3's algorithms."""

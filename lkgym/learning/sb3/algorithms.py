@@ -1,0 +1,116 @@
+"""SB3's algorithms: building one for a stage of training, and getting its state and its network out."""
+
+import inspect
+import io
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import torch
+from stable_baselines3 import A2C, DQN, PPO, SAC
+from stable_baselines3.common.utils import set_random_seed
+
+from lkgym.errors import InputError, require_choice
+from lkgym.learning.network import ACTIVATIONS, Network
+from lkgym.learning.sb3.groups import Groups
+
+_REPLAYED_ROUNDS = 20  # an advantage is relative to the policy of its time, so old ones mislead
+_BUFFER = ("observations", "next_observations", "actions", "rewards", "dones")
+_OURS = {"policy", "env", "seed", "device", "n_steps", "train_freq", "tensorboard_log", "_init_setup_model"}
+
+type Model = PPO | A2C | DQN | SAC
+
+
+class _DQN(DQN):
+    """The stock one explores in all environments at once or in none, so a group would often play alike."""
+
+    def predict(
+        self, observation: Any, state: Any = None, episode_start: Any = None, deterministic: bool = False
+    ) -> Any:
+        actions, state = self.policy.predict(observation, state, episode_start, deterministic)
+        if not deterministic:
+            explores = np.random.rand(*actions.shape) < self.exploration_rate
+            actions = np.where(explores, np.random.randint(self.action_space.n, size=actions.shape), actions)  # type: ignore[attr-defined]
+        return actions, state
+
+
+_CLASSES: dict[str, type[Model]] = {"ppo": PPO, "a2c": A2C, "dqn": _DQN, "sac": SAC}
+
+
+def build(algorithm: str, env: Groups, hidden: list[int], options: Mapping[str, Any]) -> Model:
+    """A model that updates once a round, from whole episodes and without discounting."""
+    steps = env.decisions * env.num_envs
+    settings: dict[str, Any] = {"gamma": 1.0, "n_steps": env.decisions}
+    if algorithm == "ppo":
+        settings["batch_size"] = steps
+    if algorithm in ("dqn", "sac"):
+        settings.update(train_freq=env.decisions, learning_starts=0, buffer_size=_REPLAYED_ROUNDS * steps)
+    if algorithm == "dqn":  # it counts environment steps, where SAC counts gradient steps
+        settings["target_update_interval"] = env.num_envs
+    known = [name for name in inspect.signature(_CLASSES[algorithm]).parameters if name not in _OURS]
+    for name in options:
+        require_choice(f"{algorithm} option", name, known)
+    try:
+        settings |= options
+        settings["policy_kwargs"] = {"net_arch": hidden, **settings.get("policy_kwargs", {})}
+        return _CLASSES[algorithm]("MlpPolicy", env, device="cpu", **settings)
+    except (TypeError, ValueError, AssertionError) as error:
+        raise InputError(f"Stable-Baselines3 refuses the options of {algorithm}: {error}") from error
+
+
+def learn_round(model: Model, env: Groups, done: float, seed: int) -> None:
+    """Play the groups and update. `done` is the share of the whole training that lies behind."""
+    set_random_seed(seed)
+    model.action_space.seed(seed)  # it draws the actions before `learning_starts`
+    # SB3 would run its schedules from start to end within this one call.
+    vars(model).update(
+        _current_progress_remaining=1 - done, _update_current_progress_remaining=lambda *_: None
+    )
+    if isinstance(model, DQN):
+        model.exploration_rate = model.exploration_schedule(1 - done)
+        model._n_calls = model.num_timesteps // model.n_envs  # a new stage must not restart the count
+    model.set_env(env)  # so that it resets
+    model.learn(env.decisions * env.num_envs, log_interval=None, reset_num_timesteps=False)
+
+
+def state_of(model: Model) -> np.ndarray:
+    """All that the next round depends on, as bytes."""
+    state: dict[str, Any] = {"parameters": model.get_parameters(), "steps": model.num_timesteps}
+    if isinstance(model, SAC) and model.log_ent_coef is not None:
+        state["log_ent_coef"] = model.log_ent_coef.detach()
+    if isinstance(model, DQN | SAC) and (buffer := model.replay_buffer):
+        state["buffer"] = {name: torch.from_numpy(getattr(buffer, name)) for name in _BUFFER}
+        state["place"] = buffer.pos, buffer.full
+    torch.save(state, content := io.BytesIO())
+    return np.frombuffer(content.getvalue(), np.uint8)
+
+
+def restore(model: Model, content: np.ndarray, same_stage: bool) -> None:
+    """A new stage keeps the weights, but not what was played with fewer decisions."""
+    state = torch.load(io.BytesIO(content.tobytes()), weights_only=True)  # tensors and plain values, no code
+    model.set_parameters(state["parameters"])
+    model.num_timesteps = state["steps"]
+    if isinstance(model, SAC) and model.log_ent_coef is not None:
+        model.log_ent_coef.data.copy_(state["log_ent_coef"])
+    if same_stage and isinstance(model, DQN | SAC) and (buffer := model.replay_buffer):
+        for name in _BUFFER:
+            getattr(buffer, name)[:] = state["buffer"][name].numpy()
+        buffer.pos, buffer.full = state["place"]
+
+
+def network_of(model: Model, env: Groups) -> Network:
+    """The deterministic policy."""
+    policy: Any = model.policy
+    if isinstance(model, DQN):
+        modules = [*policy.q_net.q_net]
+    elif isinstance(model, SAC):
+        modules = [*policy.actor.latent_pi, policy.actor.mu]
+    else:
+        modules = [*policy.mlp_extractor.policy_net, policy.action_net]
+    activation, linear = policy.activation_fn.__name__, modules[::2]
+    plain = policy.features_extractor_class.__name__ == "FlattenExtractor"
+    if not plain or activation not in ACTIVATIONS or any(type(one) is not torch.nn.Linear for one in linear):
+        raise InputError(f"Only plain layers with {' or '.join(ACTIVATIONS)} can be saved as a model.")
+    layers = [(one.weight.detach().double().numpy().T, one.bias.detach().double().numpy()) for one in linear]
+    head = "squashed" if isinstance(model, SAC) else "greedy"
+    return Network(env.scaling, layers, activation, head, env.decisions)
