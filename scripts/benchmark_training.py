@@ -7,11 +7,12 @@ import argparse
 import tempfile
 import time
 from pathlib import Path
-from typing import Any
 from unittest.mock import patch
 
 import lkgym
-from lkgym.agents.sb3.learner import SB3Learner
+from lkgym.agents.sb3 import SB3Learner
+from lkgym.catalog.problems import problem_names
+from lkgym.core.agent import Training
 from lkgym.core.episode import Episode
 from lkgym.env.settings import Settings
 
@@ -22,12 +23,12 @@ def measure(problem: str, episodes: int, budget: float, workers: int) -> tuple[f
     walls: list[float] = []
     run, fit = Episode.run, SB3Learner.fit
 
-    def timed_run(episode: Episode, *arguments: Any) -> None:
+    def timed_run(episode: Episode, member: int, deadline: int) -> None:
         mark = time.thread_time()
-        run(episode, *arguments)
+        run(episode, member, deadline)
         slices.append(time.thread_time() - mark)
 
-    def timed_fit(agent: SB3Learner, training: Any) -> None:
+    def timed_fit(agent: SB3Learner, training: Training) -> None:
         slices.clear()  # the warm-up's
         mark = time.perf_counter()
         fit(agent, training)
@@ -46,7 +47,7 @@ def measure(problem: str, episodes: int, budget: float, workers: int) -> tuple[f
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--problems", nargs="+", default=["jsp", "qap", "tsp"])
+    parser.add_argument("--problems", nargs="+", default=problem_names())
     parser.add_argument("--episodes", type=int, default=32)
     parser.add_argument("--budget", type=float, default=Settings.budget)
     arguments = parser.parse_args()

@@ -6,52 +6,26 @@ It trains on `train` and on generated instances of other sizes and kinds. At the
 instance stands for a long run, and a large one for a short run. A stopped run goes on where it was.
 """
 
-import argparse
 import shutil
 from pathlib import Path
-from typing import Any
 
-from lkgym.agents.learned import SHIPPED
-from lkgym.instances import jsp, qap, tsp
-from lkgym.training.fitting import train_model
+from measuring import command_line
 
-SHOPS = (15, 15), (20, 10), (20, 15), (15, 20), (30, 15), (30, 20), (50, 15), (40, 30)
-OTHERS: dict[str, tuple[Any, list[tuple[Any, ...]]]] = {
-    "jsp": (jsp.generate, [(kind, *shape) for shape in SHOPS for kind in ("rand", "flow")]),
-    "qap": (
-        qap.generate,
-        [(kind, n) for n in (30, 40, 130, 160) for kind in ("uniform", "grid", "sparse")]
-        + [("clustered", n) for n in (40, 50, 60, 80, 100, 120, 150)]
-        + [("asymmetric", n) for n in (40, 60, 90)],
-    ),
-    "tsp": (
-        tsp.generate,
-        [(kind, n) for n in (500, 700, 900, 12_000, 20_000) for kind in ("uniform", "clustered", "drilling")],
-    ),
-}
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("problems", nargs="+", choices=list(OTHERS))
-    parser.add_argument("--episodes", type=int, default=2400)
-    parser.add_argument("--workers", type=int)
-    parser.add_argument("--folder", type=Path, default=Path("runs/learned"), help="for the work under way")
-    arguments = parser.parse_args()
-    for problem in arguments.problems:
-        generate, recipes = OTHERS[problem]
-        others = [generate(f"{problem}-learned-{i:03}", *recipe) for i, recipe in enumerate(recipes)]
-        agent = {"name": "learned", "episodes": arguments.episodes}
-        model = train_model(
-            agent,
-            problem,
-            arguments.folder / problem,
-            instances=["train", *others],
-            workers=arguments.workers,
-        )
-        shutil.copytree(model, SHIPPED / problem, dirs_exist_ok=True)
-        shutil.rmtree(model)
-
+import lkgym
+from lkgym.agents.learned import EPISODES, SHIPPED
+from lkgym.catalog.problems import get_problem
 
 if __name__ == "__main__":
-    main()
+    parser = command_line(__doc__)
+    parser.add_argument("--episodes", type=int, default=EPISODES)
+    parser.set_defaults(folder=Path("runs/learned"))
+    given = parser.parse_args()
+    for name in given.problems:
+        collection, shapes = get_problem(name).collection(), get_problem(name).benchmarks().training
+        others = [collection.make(f"{name}-learned-{i:03}", shape) for i, shape in enumerate(shapes)]
+        agent, instances = {"name": "learned", "episodes": given.episodes}, ["train", *others]
+        model = lkgym.train_model(
+            agent, name, given.folder / name, instances=instances, workers=given.workers
+        )
+        shutil.copytree(model, SHIPPED / name, dirs_exist_ok=True)
+        shutil.rmtree(model)

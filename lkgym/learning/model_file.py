@@ -24,9 +24,7 @@ def write_model(folder: Path, fields: Mapping[str, Any]) -> None:
 def read_model(folder: Path) -> dict[str, Any]:
     former = folder / "network.json"  # version 1's name for an SB3 agent's file
     document = json.loads((former if former.exists() else folder / FILE).read_bytes())
-    if document.get("version") == 1:
-        document = _from_version_1(document) | {"version": VERSION}
-    return fields_of(document, VERSION)
+    return fields_of(document, VERSION, {1: _from_version_1})
 
 
 def _from_version_1(old: dict[str, Any]) -> dict[str, Any]:

@@ -7,7 +7,6 @@ from lkgym.catalog.portfolios import load_portfolio
 from lkgym.catalog.problems import get_problem
 from lkgym.learning import exploration
 from lkgym.play.card import find_model, read_card, revision
-from lkgym.learning import exploration
 from lkgym.play.parsing import parse_agent
 from lkgym.training.models import train_model
 from tests.toys import Descent, Hill, walkers
@@ -89,9 +88,9 @@ def test_the_shipped_models_fit_the_solvers_and_never_saw_a_test_instance(name):
 
 
 def test_a_training_key_asks_for_a_new_network():
-    assert make_agent("learned").shipped == SHIPPED
+    assert parse_agent("learned").agent.shipped == SHIPPED
     for key, value in ("seed", 1), ("hidden", 4), ("episodes", 60), ("pretrained", False):
-        assert make_agent({"name": "learned", key: value}).shipped is None
+        assert parse_agent({"name": "learned", key: value}).agent.shipped is None
 
 
 def test_trials_are_played_under_the_agent_s_own_sharing(monkeypatch):

@@ -14,7 +14,7 @@ LEARNERS = ["learning_automata", "adaphh", "fs_ils", "thompson", "ucb", "roulett
 
 
 def started(name, members=3, **arguments):
-    agent = make_agent({"name": name, **arguments})
+    agent = parse_agent({"name": name, **arguments}).agent
     agent.reset([f"m{i}" for i in range(members)], 10.0, np.random.default_rng(0))
     return agent
 
@@ -101,7 +101,8 @@ def test_every_agent_runs_on_any_number_of_members(members, budget):
 
 
 @pytest.mark.parametrize(
-    ("instance", "budget"), [(lkgym.JobShop([[0, 1, 2]], [[3, 4, 5]]), 0.002), ("ta01", 1e-6)]
+    ("instance", "budget"),
+    [(lkgym.JobShop(machines=[[0, 1, 2]], durations=[[3, 4, 5]]), 0.002), ("ta01", 1e-6)],
 )
 def test_every_agent_runs_on_a_one_job_shop_and_on_a_tiny_budget(instance, budget):
     settings = {"portfolio": "paper", "budget": budget, "seeds": 1, "train_instances": "tiny"}

@@ -21,17 +21,17 @@ COSTS = np.array([[[100, 60, 58, 57], [100, 90, 70, 59], [100, 80, 80, 56]]], fl
     ],
 )
 def test_simple_rules_have_their_worked_scores(name, by, scores):
-    assert make_agent({"name": name, "by": by}).scores(COSTS, {"left": 2})[0] == pytest.approx(scores)
+    assert parse_agent({"name": name, "by": by}).agent.scores(COSTS, {"left": 2})[0] == pytest.approx(scores)
 
 
 def test_ties_go_to_the_member_that_was_best_in_training():
-    assert make_agent("pcost_min").pick(np.ones((1, 3, 2)), {"order": [2, 0, 1]}) == [2]
+    assert parse_agent("pcost_min").agent.pick(np.ones((1, 3, 2)), {"order": [2, 0, 1]}) == [2]
 
 
 def test_bayes_agrees_with_scikit_learn():
     rng = np.random.default_rng(0)
     costs, final = rng.integers(3, size=(40, 3, 4)), rng.integers(3, size=(40, 3))
-    agent = make_agent("bayes")
+    agent = parse_agent("bayes").agent
     features = (costs[:, :, 1:] == costs[:, :, 1:].min(axis=1, keepdims=True)).reshape(40, -1)
     wins = final[:, 1] == final.min(axis=1)
     share = (wins.sum() + 1) / 42

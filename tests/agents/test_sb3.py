@@ -64,7 +64,7 @@ def test_target_networks_are_updated_as_often_as_sb3_means(name, options, update
 def test_the_curve_is_in_the_report_and_the_model_plays_without_torch(tmp_path):
     run({"name": "ppo", "episodes": 32}, output=tmp_path)
     assert "held out" in (tmp_path / "report/learning.svg").read_text()
-    code = "import sys; from lkgym.play.parsing import parse_agent as m; print(m(sys.argv[1]).network.head, 'torch' in sys.modules)"  # noqa: E501
+    code = "import sys; from lkgym.play.parsing import parse_agent as m; print(m(sys.argv[1]).agent.network.head, 'torch' in sys.modules)"  # noqa: E501
     assert subprocess.check_output([sys.executable, "-c", code, tmp_path], text=True).split()[1] == "False"
 
 

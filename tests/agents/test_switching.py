@@ -7,7 +7,7 @@ from tests.toys import toy_env
 
 def rounds(name, *speeds, **settings):
     """Each round's times by member, and the agent."""
-    agent = make_agent(name)
+    agent = parse_agent(name).agent
     env = toy_env(*speeds, height=10**9, action="timed", budget=20.0, sharing=agent.sharing, **settings)
     seen, info = env.reset(seed=0)
     agent.reset(env.member_names, 20.0, np.random.default_rng(0))
@@ -41,7 +41,7 @@ def test_without_learning_the_shares_stay_equal(name, count):
 
 
 def test_the_weights_follow_improvement_per_second_and_stay_when_nobody_improves():
-    agent = make_agent("rl_double")
+    agent = parse_agent("rl_double").agent
     agent.reset("abc", 1.0, np.random.default_rng(0))
     agent.learn([10, 10, 0], [1, 4, 1])
     assert agent.weights == pytest.approx([1 / 6 + 0.4, 1 / 6 + 0.1, 1 / 6])

@@ -8,7 +8,7 @@ import pytest
 
 from lkgym.agents.bayes import Bayes
 from lkgym.agents.learned import SHIPPED, Learned
-from lkgym.agents.sb3.learner import SB3Learner
+from lkgym.agents.sb3 import SB3Learner
 from lkgym.agents.schedule import Schedule
 from lkgym.agents.simple_prediction import SimplePrediction
 

@@ -17,7 +17,7 @@ from lkgym.training.envpool import ParallelEnvs
 def groups(name, decisions, **settings):
     env = toy_env(100, 200, 300, action=ALGORITHMS[name], **settings)
     scaling = Scaling.measured(np.random.default_rng(0).normal(0.5, 0.1, (9, len(env.observation_names))))
-    made = Groups(ParallelEnvs(env, 2, 1), decisions, scaling)
+    made = Groups(ParallelEnvs(None, env, 2, 0), decisions, scaling)
     made.starts = [(0, 0)]
     return made
 

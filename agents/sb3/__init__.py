@@ -1,1 +1,0 @@
-"""Stable-Baselines3 agents. Only training and users' own models import torch: saved ones play in NumPy."""
