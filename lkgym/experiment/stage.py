@@ -57,7 +57,9 @@ class Stage:
             if cause := resuming.replay(finished, self._read, self.runner, is_foreign):
                 raise self._refusal(cause)
             self._replayed = True
-        pairs = [change.hashes for change in changes if change.hashes and change.hashes[1]]
+        # An agent with no episode here has shown nothing, and other shards may hold another policy's.
+        proved = {plan.revision, *plan.portfolios, *(one.player.identity for one in finished)} if finished else ()
+        pairs = [hashes for _, hashes in changes if hashes and hashes[0] in proved and hashes[1]]
         formerly = old.formerly | {now: old.formerly.get(before, before) for now, before in pairs}
         return replace(plan, inherited=self._held if is_foreign else old.inherited, formerly=formerly)
 

@@ -78,8 +78,8 @@ class Needs(NumpyHasher):
             case FunctionType():
                 return obj.__module__, obj.__qualname__, _closure(obj)
             case CodeType():
-                has_docstring = bool(obj.co_flags & inspect.CO_HAS_DOCSTRING)
-                return obj.co_code, obj.co_names, obj.co_consts[has_docstring:]
+                steps = [(step.opcode, step.argval) for step in dis.get_instructions(obj)]
+                return steps, obj.co_varnames, obj.co_exceptiontable
             case property():
                 return obj.fget, obj.fset
             case cached_property():

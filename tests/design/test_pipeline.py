@@ -33,7 +33,7 @@ def done(tmp_path_factory):
 @pytest.fixture
 def design(monkeypatch):
     """Without the report, which takes longer than all these trials."""
-    monkeypatch.setattr(pipeline, "design_report", lambda *_: "")
+    monkeypatch.setattr(pipeline, "compose", lambda _: ("", {}))
     return lambda **options: lkgym.design_portfolio(Digging, **SMALL | options)
 
 
@@ -53,7 +53,7 @@ def test_the_portfolio_is_accepted_and_beats_the_default_configuration(done):
 def test_the_report_has_the_effects_and_three_figures(done):
     page = done.report.read_text(encoding="utf-8")
     assert page.count("<svg") == 3 and "heat × rate × depth × kick" in page
-    assert f"<td>{done.study.screening.fit.terms['heat'].t:.2f}</td>" in page
+    assert f">{done.study.screening.fit.terms['heat'].t:.2f}</td>" in page
 
 
 def test_trials_see_only_training_instances_and_are_all_stored(done):

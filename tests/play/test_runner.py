@@ -1,0 +1,107 @@
+import multiprocessing
+import os
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+import pytest
+
+import lkgym
+from lkgym.play import workers
+from tests.toys import Descent, walker, walkers
+
+TOY = {"portfolio": walkers(100, 300), "budget": 1.0, "seeds": 1, "slices": 2}
+
+
+def run(agents, **changes):
+    return lkgym.evaluate(agents, Descent, **TOY | changes)
+
+
+def dies(instance, solution, seconds, rng):
+    return os._exit(0) if instance.height == 1001 else walker(instance, solution, seconds, rng)
+
+
+@pytest.mark.parametrize("count", [None, 1, 2])
+def test_a_member_that_ends_its_process_loses_only_that_episode(count):
+    with pytest.raises(lkgym.EvaluationError, match=r"test1, seed 0: .*crashed") as raised:
+        run("single", portfolio=dies, budget=0.1, workers=count)
+    assert raised.value.table.instance.tolist() == ["test0", "test2"]
+
+
+def test_a_policy_that_never_returns_is_stopped_with_its_subprocess_but_a_slow_one_is_not(
+    monkeypatch, tmp_path
+):
+    def policy(observation, info):
+        if info["initial_cost"] == 1001:
+            child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
+            (tmp_path / "pid").write_text(str(child.pid))
+            child.wait()
+        return 0
+
+    def slow(instance, solution, seconds, rng):
+        time.sleep(0.3 * (instance.height == 1000))
+        return walker(instance, solution, seconds, rng)
+
+    run("single", workers=1)  # so that the spare worker has started
+    monkeypatch.setattr(workers, "GRACE", 2.0)
+    with pytest.raises(lkgym.EvaluationError, match="did not return in 2.01 s") as raised:
+        run(policy, portfolio=slow, instances=["test0", "test1"], budget=0.001, slices=10, workers=1)
+    assert raised.value.table.instance.tolist() == ["test0"]
+    status = Path(f"/proc/{(tmp_path / 'pid').read_text()}/status")
+    assert not status.exists() or "zombie" in status.read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "how", "use"),
+    [
+        ("dials_a", "import {0}", "{0}.MEMBER + {0}.Config.member"),
+        ("dials_b", "lazy import {0}", "{0}.total()"),
+        ("dials_c", "from {0} import total", "total()"),
+    ],
+)
+def test_workers_see_what_a_script_has_set_in_another_module(tmp_path, monkeypatch, name, how, use):
+    (tmp_path / f"{name}.py").write_text(
+        "import threading\nMEMBER, LOCK = 0, threading.Lock()\nclass Config: member = 0\n"
+        "def total():\n with LOCK: return MEMBER + Config.member"
+    )
+    (tmp_path / f"{name}_policy.py").write_text(f"{how}\ndef policy(o, i): return {use}".format(name))
+    monkeypatch.syspath_prepend(tmp_path)
+    dials, policy = __import__(name), __import__(f"{name}_policy").policy
+    dials.MEMBER = dials.Config.member = 1
+    tables = [run(policy, portfolio=walkers(1, 2, 3), workers=count) for count in (0, 1)]
+    assert tables[0].equals(tables[1]) and (tables[1]["time:m2"] == 1).all()
+
+
+def test_what_cannot_be_sent_plays_here_on_one_worker_and_is_refused_on_two():
+    lock = threading.Lock()
+
+    def policy(observation, info):
+        return int(lock.locked())
+
+    assert len(run(policy, workers=1)) == 3
+    with pytest.raises(lkgym.InputError, match="cannot be sent to a worker.*lock.*workers=1"):
+        run(policy, workers=2)
+
+
+def test_with_no_workers_a_policy_plays_in_this_process():
+    seen = set()
+    run(lambda observation, info: seen.add(os.getpid()) or 0, workers=0)
+    assert seen == {os.getpid()}
+
+
+@pytest.mark.filterwarnings("ignore:This process")
+def test_a_process_of_a_user_s_pool_may_evaluate():
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert len(pool.apply(run, ["ucb"])) == 3
+
+
+def test_nothing_is_set_on_a_user_s_agent(tmp_path):
+    class Slotted:
+        __slots__ = ()
+
+        def act(self, observation, info):
+            return info["slices"] == 7
+
+    assert (run({"_target_": Slotted, "slices": 7}, workers=0)["time:m1"] == 1).all()
