@@ -58,7 +58,9 @@ class Stage:
                 raise self._refusal(cause)
             self._replayed = True
         # An agent with no episode here has shown nothing, and other shards may hold another policy's.
-        proved = {plan.revision, *plan.portfolios, *(one.player.identity for one in finished)} if finished else ()
+        proved = (
+            {plan.revision, *plan.portfolios, *(one.player.identity for one in finished)} if finished else ()
+        )
         pairs = [hashes for _, hashes in changes if hashes and hashes[0] in proved and hashes[1]]
         formerly = old.formerly | {now: old.formerly.get(before, before) for now, before in pairs}
         return replace(plan, inherited=self._held if is_foreign else old.inherited, formerly=formerly)

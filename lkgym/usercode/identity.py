@@ -5,24 +5,24 @@ uses, the source file of each module that a worker imports for it, and the value
 What it reads from elsewhere, such as a file of weights, shows only when stored episodes are played again.
 """
 
-import dis
 import importlib
 import inspect
-import pickle
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from contextlib import suppress
 from functools import cached_property
 from importlib.util import resolve_name
-from types import CodeType, FunctionType, LazyImportType, ModuleType
+from types import CellType, FunctionType, LazyImportType, ModuleType
 from typing import Any
 
 from joblib.hashing import NumpyHasher
 
 from lkgym.hashing import digest
+from lkgym.usercode.compiled import Compiled, compiled
 from lkgym.usercode.sources import imported_by, is_library, module_of, package_of, source_hash
 
 _POLICIES = ("lkgym.agents", "lkgym.learning")  # the solver revision stands for the rest of lkgym
+_PLAIN = {str, int, float, bool, type(None), tuple, list, dict}
 _COMPUTED_NAMES = {"getattr", "globals", "vars", "__dict__"}  # code with one of these may read any value
 
 
@@ -60,7 +60,7 @@ class Needs(NumpyHasher):
     def save(self, obj: Any) -> None:
         try:
             super().save(resolved(obj))
-        except TypeError, pickle.PicklingError:  # a lock, an open file or the like, which holds no setting
+        except Exception:  # a lock, an open file or the like, which holds no setting
             super().save(type(obj).__qualname__)
 
     def reducer_override(self, obj: Any) -> Any:
@@ -77,9 +77,6 @@ class Needs(NumpyHasher):
                 return self._function(obj) if isinstance(obj, FunctionType) else self._class(obj)
             case FunctionType():
                 return obj.__module__, obj.__qualname__, _closure(obj)
-            case CodeType():
-                steps = [(step.opcode, step.argval) for step in dis.get_instructions(obj)]
-                return steps, obj.co_varnames, obj.co_exceptiontable
             case property():
                 return obj.fget, obj.fset
             case cached_property():
@@ -88,14 +85,19 @@ class Needs(NumpyHasher):
                 return [set(obj)]
             case type():
                 return None
-        if "__wrapped__" in dir(obj):  # by numba, a cache or staticmethod
+        kind = type(obj)
+        if kind in _PLAIN:
+            return None
+        if inspect.getattr_static(obj, "__wrapped__", None):  # by numba, a cache or staticmethod
             return obj.__wrapped__
-        if any(kind.__module__ == "torch" and kind.__name__ == "Tensor" for kind in type(obj).__mro__):
-            return obj.tolist(), str(obj.dtype)
-        cached = (
-            {name for name, _ in inspect.getmembers_static(type(obj), _is_cached)} if _has_fields(obj) else ()
-        )
-        return (type(obj), {k: v for k, v in vars(obj).items() if k not in cached}) if cached else None
+        if any((base.__module__, base.__name__) == ("torch", "Tensor") for base in kind.__mro__):
+            return obj.numpy(force=True)
+        cached = {
+            name for base in kind.__mro__ for name, one in vars(base).items() if type(one) is cached_property
+        }
+        if cached and not isinstance(obj, Sized):  # whether they have been read yet is no setting
+            return kind, {name: value for name, value in vars(obj).items() if name not in cached}
+        return None
 
     def _note(self, module: str, imported: bool) -> bool:
         """Whether the module is the user's."""
@@ -107,15 +109,16 @@ class Needs(NumpyHasher):
         return True
 
     def _function(self, function: FunctionType) -> tuple[Any, ...]:
-        steps = list(_instructions(function.__code__))
-        self._names |= {step.argval for step in steps if isinstance(step.argval, str)}
-        names = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
+        code = compiled(function.__code__)
+        self._names |= code.names
         read = {
-            name: value for name, value in function.__globals__.items() if name in names and _is_own(name)
+            name: value
+            for name, value in function.__globals__.items()
+            if name in code.globals and _is_own(name)
         }
         defaults = function.__defaults__, function.__kwdefaults__
-        imports = list(_deferred_imports(steps, function.__globals__.get("__package__")))
-        return function.__code__, defaults, _closure(function), vars(function), read, imports
+        imports = list(_deferred_imports(code, function.__globals__.get("__package__")))
+        return code.hash, defaults, _closure(function), vars(function), read, imports
 
     def _class(self, cls: type) -> tuple[Any, ...]:
         own = {name: value for name, value in vars(cls).items() if _is_own(name) or _is_method(name, value)}
@@ -146,31 +149,14 @@ def _is_method(name: str, value: Any) -> bool:
     return isinstance(value, FunctionType) and name != "__annotate_func__"
 
 
-def _has_fields(obj: Any) -> bool:
-    return bool(type(obj).__dictoffset__)
-
-
-def _is_cached(member: Any) -> bool:
-    return isinstance(member, cached_property)
-
-
 def _closure(function: FunctionType) -> list[Any]:
-    return list(inspect.getclosurevars(function).nonlocals.values()) if function.__closure__ else []
+    return [cell.cell_contents for cell in function.__closure__ or () if cell != CellType()]  # if it is set
 
 
-def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
-    yield from (step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG")
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _instructions(constant)
-
-
-def _deferred_imports(steps: list[dis.Instruction], package: str | None) -> Iterator[ModuleType]:
+def _deferred_imports(code: Compiled, package: str | None) -> Iterator[ModuleType]:
     """The user's modules that a function imports when it is called."""
-    for level, names, step in zip(steps, steps[1:], steps[2:], strict=False):
-        if step.opname == "IMPORT_NAME":
-            with suppress(ImportError):
-                module = resolve_name("." * level.argval + step.argval, package)
-                if not is_library(module):
-                    importlib.__import__(module, fromlist=names.argval or ())
-                    yield sys.modules[module]
+    for name, names in code.imports:
+        with suppress(ImportError):
+            if not is_library(module := resolve_name(name, package)):
+                importlib.__import__(module, fromlist=names)
+                yield sys.modules[module]
