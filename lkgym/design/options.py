@@ -1,6 +1,6 @@
 """The options of a design. Python and the command line both take their defaults from here."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,6 +11,7 @@ from lkgym.design.space import grid_size, varying
 from lkgym.env.control import MAX_SEED
 from lkgym.env.settings import Settings
 from lkgym.errors import InputError, require_choice, require_integer, require_number
+from lkgym.instances.catalog import InstancesSpec
 
 BUILDERS = ("constant", "contour", "cluster")
 TUNERS = ("paramils", "rcs", "paramils_portfolio")
@@ -23,26 +24,52 @@ MAX_SCREENING = 20_000  # the regression holds a number for each trial and corne
 
 @dataclass(frozen=True)
 class Options:
-    solver: Any = None  # the first in the problem's `paper` portfolio that declares a space
-    parameters: Any = None  # by name: a value to hold, or a list of two bounds or of choices
-    instances: Any = "train"
-    method: Any = "contour"
-    comparators: Any = ()  # tuners to run after the method, in the same design
-    trials: Any = None  # the tuning budget: 480, or as many as the screening calls for
-    budget: Any = Settings.budget  # seconds a trial
-    growth: Any = None  # more seconds for each entry of an instance's solution
-    clock: Any = Settings.clock
-    replicates: Any = 8
-    significance: Any = 0.05
-    response: Any = "deviation"
-    width: Any = 0.4  # of a promising range, as a share of the initial one
-    size: Any = 5  # members from the contour plot, and runs for the ParamILS portfolio
-    run_trials: Any = None  # for each of those runs; otherwise they share `trials`
-    steps: Any = None  # values a parameter in the constant-step grid
-    ranges: Any = "doe"  # what ParamILS and RCS search: "doe" or "initial"
-    sharing: Any = "current"
-    seed: Any = 0
-    workers: Any = None  # all cores
+    """The options of a design.
+
+    Args:
+        solver: A name, `module.name`, `file.py:name` or the solver. By default the first in the problem's
+            `paper` portfolio that declares a space.
+        parameters: By name: a value to hold, or a list of two bounds or of choices.
+        instances: What the trials run on.
+        method: "constant", "contour", "cluster", "paramils", "rcs" or "paramils_portfolio".
+        comparators: Tuners to run after the method, in the same design.
+        trials: The tuning budget. By default 480, or as many as the screening calls for.
+        budget: Seconds a trial.
+        growth: More seconds for each entry of an instance's solution.
+        clock: "work", "cpu" or "wall".
+        replicates: Trials of each corner in screening.
+        significance: The level of every test.
+        response: What a block's costs become: "deviation", "standardised" or "rank".
+        width: Of a promising range, as a share of the initial one.
+        size: Members from the contour plot, and runs for the ParamILS portfolio.
+        run_trials: For each of those runs. By default they share `trials`.
+        steps: Values a parameter in the constant-step grid.
+        ranges: What ParamILS and RCS search: "doe" or "initial".
+        sharing: The sharing mode of the portfolios.
+        seed: Fixes the whole design, on the work clock.
+        workers: How many processes play. The default is one a core.
+    """
+
+    solver: str | Callable[..., Any] | None = None
+    parameters: Mapping[str, Any] | None = None
+    instances: InstancesSpec = "train"
+    method: str = "contour"
+    comparators: Sequence[str] = ()
+    trials: int | None = None
+    budget: float = Settings.budget
+    growth: float | None = None
+    clock: str = Settings.clock
+    replicates: int = 8
+    significance: float = 0.05
+    response: str = "deviation"
+    width: float = 0.4
+    size: int = 5
+    run_trials: int | None = None
+    steps: int | None = None
+    ranges: str = "doe"
+    sharing: str = "current"
+    seed: int = 0
+    workers: int | None = None
 
     def changed(self, changes: Mapping[str, Any]) -> Options:
         for name in changes:
@@ -90,8 +117,13 @@ class Options:
 
     def trials_of(self, tuner: str) -> int:
         return (
-            self.size * self.run_trials if tuner == "paramils_portfolio" and self.run_trials else self.trials
+            self.size * self.run_trials if tuner == "paramils_portfolio" and self.run_trials else self.total
         )
+
+    @property
+    def total(self) -> int:
+        """The tuning budget, once it is settled."""
+        return self.trials or USUAL_TRIALS
 
     def describe_budget(self) -> str:
         return f"{self.budget:g} s" + (f" + {self.growth:g} s × n" if self.growth else "")

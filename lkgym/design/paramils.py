@@ -6,7 +6,7 @@ So several searches can share the workers, though each takes one step at a time.
 
 from collections import defaultdict
 from collections.abc import Generator
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -21,8 +21,7 @@ PERTURBATION = 3
 RESTART = 0.01
 
 Point = tuple[Any, ...]
-T = TypeVar("T")
-Asking = Generator[list[Trial], list[float], T]
+type Asking[T] = Generator[list[Trial], list[float], T]
 
 
 def param_ils(

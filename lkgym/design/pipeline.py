@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lkgym.catalog.problems import get_problem
+from lkgym.catalog.problems import ProblemSpec, get_problem
 from lkgym.core.instance import Instance
 from lkgym.core.problem import Problem
 from lkgym.design import portfolios as files
@@ -25,7 +25,7 @@ from lkgym.experiment.report.document import compose
 from lkgym.experiment.stage import Stage
 from lkgym.files.owned import require_own
 from lkgym.hashing import digest
-from lkgym.play.display import compile_members, shown
+from lkgym.play.display import prepare, shown
 from lkgym.play.player import Player
 from lkgym.play.runner import Runner
 from lkgym.store.folder import Destination, FolderName, RunFolder, claimed, named_destination
@@ -37,12 +37,20 @@ _FIXED = ("budget", "growth", "clock", "replicates", "significance", "response",
 
 @dataclass(frozen=True)
 class Design:
-    """`portfolio`, `path` and each of `portfolios` are fit for `portfolio=`."""
+    """What `design_portfolio` found. `portfolio`, `path` and each of `portfolios` are fit for `portfolio=`.
+
+    Args:
+        method: The method that was asked for.
+        portfolios: By method. The three builders share their trials, so one brings the others.
+        study: The results of each phase.
+        path: The method's portfolio file, if one was written.
+        report: The page, likewise.
+    """
 
     method: str
-    portfolios: dict[str, dict[str, Any]]  # by method: the three builders share their trials
+    portfolios: dict[str, dict[str, Any]]
     study: Study
-    path: Path | None = None  # of the method's portfolio file
+    path: Path | None = None
     report: Path | None = None
 
     @property
@@ -51,7 +59,7 @@ class Design:
 
 
 def design_portfolio(
-    problem: Any = Experiment.problem,
+    problem: ProblemSpec = Experiment.problem,
     *,
     output: FolderName | None = None,
     resume: FolderName | None = None,
@@ -72,7 +80,7 @@ def design_portfolio(
     return run_design(problem, Options().changed(options), named_destination(output, resume), shown(progress))
 
 
-def run_design(spec: Any, options: Options, destination: Destination | None, show: bool) -> Design:
+def run_design(spec: ProblemSpec, options: Options, destination: Destination | None, show: bool) -> Design:
     problem = get_problem(spec)
     target = find_target(problem, options.solver, options.parameters)
     options = options.resolved(target.space)
@@ -94,7 +102,7 @@ def run_design(spec: Any, options: Options, destination: Destination | None, sho
         lab.say(f"{describe_trials(target.space, options)} of {options.describe_budget()}.")
         if len(stage):
             lab.say(f"{len(stage)} trials are stored, and will not run again.")
-        compile_members(problem, instances[0], player.settings.portfolio, show)
+        prepare(player, instances, show)
         study = conduct(lab, target.space, options)
         episodes.save_plan()
         if not episodes.repeatable:

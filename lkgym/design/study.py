@@ -113,7 +113,7 @@ def _narrow(lab: Lab, study: Study, options: Options) -> None:
         )
         return
     lab.say(f"Important: {', '.join(found.important)}.")
-    share = (options.trials - lab.spent) // 2
+    share = (options.total - lab.spent) // 2
     study.exploration = explore(
         lab, found.space, share, options.replicates, options.significance, options.width
     )
@@ -142,7 +142,7 @@ def _build(lab: Lab, study: Study, options: Options) -> None:
     ranges = study.ranges
     study.members = dict.fromkeys(BUILDERS, constant_step(ranges, options.steps))
     sample = draw_sample(
-        lab, ranges, options.trials - lab.spent, options.replicates, _stream(options, "sample")
+        lab, ranges, options.total - lab.spent, options.replicates, _stream(options, "sample")
     )
     if len(sample.configurations) == 1:
         study.notes.append("The ranges hold a single configuration, so the portfolio has one member.")

@@ -11,7 +11,7 @@ from typing import Any
 
 lazy import pandas as pd
 
-from lkgym.catalog.problems import get_problem
+from lkgym.catalog.problems import ProblemSpec, get_problem
 from lkgym.core.agent import Agent
 from lkgym.core.instance import Instance
 from lkgym.env.control import MAX_SEED
@@ -21,8 +21,8 @@ from lkgym.experiment.learners import fitted_player, note_models
 from lkgym.experiment.outcome import FILES, EvaluationError, compare
 from lkgym.experiment.planning import plan_of
 from lkgym.experiment.stage import Stage
-from lkgym.instances.catalog import resolve
-from lkgym.play.display import compile_members, console, shown
+from lkgym.instances.catalog import InstancesSpec, resolve
+from lkgym.play.display import console, prepare, shown
 from lkgym.play.parsing import AgentsLike, parse_agents
 from lkgym.play.player import Player, make_player
 from lkgym.play.playing import EpisodeSpec
@@ -40,10 +40,10 @@ class Experiment:
     """What to run. These defaults are those of `evaluate` and of the command line."""
 
     agents: AgentsLike
-    problem: Any = "jsp"
-    instances: Any = "test"
+    problem: ProblemSpec = "jsp"
+    instances: InstancesSpec = "test"
     seeds: int | Iterable[int] = 3
-    train_instances: Any = "train"
+    train_instances: InstancesSpec = "train"
     workers: int | None = None  # all cores
     shard: int = 0
     shards: int = 1
@@ -52,11 +52,11 @@ class Experiment:
 
 def evaluate(
     agents: AgentsLike,
-    env: Any = Experiment.problem,
+    env: ProblemSpec = Experiment.problem,
     *,
-    instances: Any = Experiment.instances,
+    instances: InstancesSpec = Experiment.instances,
     seeds: int | Iterable[int] = Experiment.seeds,
-    train_instances: Any = Experiment.train_instances,
+    train_instances: InstancesSpec = Experiment.train_instances,
     workers: int | None = None,
     output: FolderName | None = None,
     resume: FolderName | None = None,
@@ -128,7 +128,7 @@ def run_experiment(experiment: Experiment, destination: Destination | None, show
         stage.require_same_tasks(plan, episodes)  # a refusal should wait for neither compiling nor training
         if stage.folder and not stage.old:
             stage.folder.save()  # so that a run that is stopped in either can be resumed
-        compile_members(problem, instances[0], common.portfolio, show)
+        prepare(players[0], instances, show)
         if any(player.spec.needs_fit for player in players):
             trainer = Trainer(problem, settings, experiment.train_instances, instances, runner, show)
             home = stage.folder.models if stage.folder else Path(stack.enter_context(TemporaryDirectory()))

@@ -5,7 +5,7 @@ from typing import Any
 
 lazy import pandas as pd
 
-from lkgym.core.cost import same_cost
+from lkgym.core.cost import beats
 from lkgym.core.record import Record
 from lkgym.instances.references import reference
 from lkgym.store.plan import Plan
@@ -60,7 +60,7 @@ def episode_table(rows: Iterable[Row]) -> pd.DataFrame:
     for row in rows:
         lowest[row["digest"]] = min(row["cost"], lowest.get(row["digest"], row["cost"]))
     rows = [
-        row | {"optimal": row["optimal"] and same_cost(row["cost"], lowest[row["digest"]])} for row in rows
+        row | {"optimal": row["optimal"] and not beats(lowest[row["digest"]], row["cost"])} for row in rows
     ]
     table = pd.DataFrame(rows) if rows else pd.DataFrame(columns=[*_OUTCOME, *_SETTINGS, "digest", "key"])
     return table.fillna(

@@ -13,7 +13,7 @@ from lkgym.core.instance import Instance
 from lkgym.core.portfolio import Portfolio
 from lkgym.core.problem import KernelProblem, Problem
 from lkgym.env.observation import observation_names
-from lkgym.env.settings import Settings
+from lkgym.env.settings import ResolvedSettings
 from lkgym.errors import InputError
 from lkgym.files.versioned import stored
 from lkgym.store.plan import PLAN, read_plan
@@ -51,7 +51,7 @@ class Card:
         agent: object,
         recipe: dict[str, Any],
         problem: Problem,
-        settings: Settings,
+        settings: ResolvedSettings,
         instances: Sequence[Instance],
     ) -> Card:
         return cls(

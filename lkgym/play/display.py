@@ -3,7 +3,7 @@
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
@@ -17,6 +17,8 @@ from lkgym.core.episode import warm_up
 from lkgym.core.instance import Instance
 from lkgym.core.portfolio import Portfolio
 from lkgym.core.problem import Problem
+from lkgym.env.budget import check_budget
+from lkgym.play.player import Player
 
 _LOG_EVERY = 10.0  # seconds between lines, where there is no terminal to draw a bar on
 
@@ -97,6 +99,11 @@ class _Announcer(event.Listener):
 
 
 def compile_members(problem: Problem, instance: Instance, portfolio: Portfolio, show: bool) -> None:
-    """Compile or load every kernel now, so that workers find them in the cache."""
     with event.install_listener("numba:compile", _Announcer(show)):
         warm_up(problem, instance, portfolio)
+
+
+def prepare(player: Player, instances: Sequence[Instance], show: bool) -> None:
+    """Compile or load every kernel now, so that workers find them in the cache, and check the budget."""
+    compile_members(player.problem, instances[0], player.settings.portfolio, show)
+    check_budget(player.problem, instances, player.settings)

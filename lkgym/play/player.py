@@ -10,7 +10,7 @@ from lkgym.core.agent import Agent, Resets
 from lkgym.core.instance import Instance
 from lkgym.core.problem import Problem
 from lkgym.env.control import ControlEnv
-from lkgym.env.settings import Settings
+from lkgym.env.settings import ResolvedSettings, Settings
 from lkgym.hashing import digest
 from lkgym.play.card import is_built_in, revision, shipped_model
 from lkgym.play.spec import AgentSpec
@@ -21,7 +21,7 @@ from lkgym.usercode.sources import module_of
 class Player:
     spec: AgentSpec
     problem: Problem
-    settings: Settings  # resolved
+    settings: ResolvedSettings
 
     @classmethod
     def of(cls, spec: AgentSpec, problem: Problem, settings: Settings) -> Player:
@@ -75,7 +75,9 @@ class Player:
         return [self.spec.code, self.problem, self.settings.reward, *solvers]
 
     def make_env(self, *instances: Instance) -> ControlEnv:
-        return ControlEnv(self.problem, list(instances), **vars(self.settings))
+        env = ControlEnv(self.problem, list(instances), **vars(self.settings))
+        env.checks_budget = False  # `prepare` has, once for all the episodes
+        return env
 
     def started(self, agent: Agent, stream: int) -> Agent:
         if isinstance(agent, Resets):

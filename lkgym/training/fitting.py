@@ -18,11 +18,11 @@ from lkgym.core.instance import Instance
 from lkgym.core.problem import Problem
 from lkgym.core.record import Record
 from lkgym.env.control import ControlEnv
-from lkgym.env.settings import Settings
+from lkgym.env.settings import Settings, given_settings
 from lkgym.errors import InputError, LkgymError
 from lkgym.files.writing import make_folder, writing
 from lkgym.hashing import digest
-from lkgym.instances.catalog import resolve
+from lkgym.instances.catalog import InstancesSpec, resolve
 from lkgym.play.card import CARD, Card, Curve
 from lkgym.play.display import counting
 from lkgym.play.parsing import parse_agent, parse_agents
@@ -50,7 +50,7 @@ class Trainer:
         self,
         problem: Problem,
         settings: Settings,
-        spec: Any,
+        spec: InstancesSpec,
         held_out: Sequence[Instance],
         runner: Runner,
         show: bool,
@@ -91,7 +91,9 @@ class Trainer:
             self._curve.setdefault(measure, {}).setdefault(series, []).append([int(episodes), float(value)])
 
     def make_env(self, **settings: Any) -> ControlEnv:
-        return ControlEnv(self._problem, self.instances, **vars(self._player.settings) | settings)
+        given_settings(self.make_env, settings)
+        changed = replace(self._player.settings, **settings).resolved(self._problem)
+        return replace(self._player, settings=changed).make_env(*self.instances)
 
     def env_pool(self, count: int, **settings: Any) -> ParallelEnvs:
         return ParallelEnvs(self._player, self.make_env(**settings), count, self._runner.count)

@@ -4,12 +4,12 @@ import os
 from pathlib import Path
 from typing import Any
 
-from lkgym.catalog.problems import get_problem
+from lkgym.catalog.problems import ProblemSpec, get_problem
 from lkgym.env.settings import given_settings
 from lkgym.errors import InputError
 from lkgym.files.writing import make_folder, writing
-from lkgym.instances.catalog import resolve
-from lkgym.play.display import compile_members, shown
+from lkgym.instances.catalog import InstancesSpec, resolve
+from lkgym.play.display import prepare, shown
 from lkgym.play.parsing import AgentLike, parse_agent
 from lkgym.play.player import Player
 from lkgym.play.runner import Runner
@@ -18,10 +18,10 @@ from lkgym.training.fitting import Trainer, write_model
 
 def train_model(
     agent: AgentLike,
-    env: Any,
+    env: ProblemSpec,
     output: str | os.PathLike[str],
     *,
-    instances: Any = "train",
+    instances: InstancesSpec = "train",
     workers: int | None = None,
     progress: bool | None = None,
     **settings: Any,
@@ -43,13 +43,18 @@ def train_model(
     player, show = Player.of(parse_agent(agent), problem, given), shown(progress)
     with Runner(workers) as runner:
         trainer = Trainer(problem, given, instances, [], runner, show)
-        compile_members(problem, trainer.instances[0], player.settings.portfolio, show)
+        prepare(player, trainer.instances, show)
         trainer.fit(player, folder, folder.with_name(f"{folder.name}.{trainer.key(player)[:8]}.checkpoints"))
     return folder
 
 
 def save_model(
-    agent: AgentLike, env: Any, output: str | os.PathLike[str], *, instances: Any = "train", **settings: Any
+    agent: AgentLike,
+    env: ProblemSpec,
+    output: str | os.PathLike[str],
+    *,
+    instances: InstancesSpec = "train",
+    **settings: Any,
 ) -> Path:
     """Save a learner that is already fitted, and return the model's folder.
 

@@ -1,4 +1,4 @@
-"""What a function does and names. Its compiled form tells, also in a notebook or after its file was edited."""
+"""What a function does and names. Its compiled form tells, also in a notebook or once its file is edited."""
 
 import dis
 from collections.abc import Iterator

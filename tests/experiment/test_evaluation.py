@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import lkgym
+from lkgym.env.budget import BudgetWarning
 from lkgym.env.control import ControlEnv
 from lkgym.env.settings import Settings
 from lkgym.experiment.evaluation import Experiment, run_experiment
@@ -300,3 +301,17 @@ def test_a_file_of_code_needs_the_name_in_it(tmp_path, monkeypatch, file):
     for given in {"agents": file}, {"env": file}, {"portfolio": file}:
         with pytest.raises(lkgym.InputError, match=f"as in {file}:NAME"):
             lkgym.evaluate(**{"agents": "ucb", "env": Descent} | TOY | given)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda folder, **keys: lkgym.evaluate(["ucb", "single"], "qap", seeds=2, workers=1, **keys),
+        lambda folder, **keys: lkgym.train_model("pcost_min", "qap", folder, workers=1, **keys),
+        lambda folder, **keys: lkgym.design_portfolio("qap", replicates=2, trials=120, workers=1, **keys),
+    ],
+)
+def test_a_budget_that_set_up_overruns_is_named_once(tmp_path, call):
+    with pytest.warns(BudgetWarning, match=r"A budget of .* s would leave") as caught:
+        call(tmp_path, instances=["tai50a", "tai60a"], budget=1e-6)
+    assert sum(each.category is BudgetWarning for each in caught) == 1

@@ -46,7 +46,7 @@ def test_a_policy_that_never_returns_is_stopped_with_its_subprocess_but_a_slow_o
 
     run("single", workers=1)  # so that the spare worker has started
     monkeypatch.setattr(workers, "GRACE", 2.0)
-    with pytest.raises(lkgym.EvaluationError, match="did not return in 2.01 s") as raised:
+    with pytest.raises(lkgym.EvaluationError, match=r"did not return in 2\.01 s") as raised:
         run(policy, portfolio=slow, instances=["test0", "test1"], budget=0.001, slices=10, workers=1)
     assert raised.value.table.instance.tolist() == ["test0"]
     status = Path(f"/proc/{(tmp_path / 'pid').read_text()}/status")
@@ -81,7 +81,7 @@ def test_what_cannot_be_sent_plays_here_on_one_worker_and_is_refused_on_two():
         return int(lock.locked())
 
     assert len(run(policy, workers=1)) == 3
-    with pytest.raises(lkgym.InputError, match="cannot be sent to a worker.*lock.*workers=1"):
+    with pytest.raises(lkgym.InputError, match=r"cannot be sent to a worker.*lock.*workers=1"):
         run(policy, workers=2)
 
 
