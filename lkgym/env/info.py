@@ -13,8 +13,9 @@ class Reporter:
 
     def __init__(self, episode: Episode, slices: int, budget: float) -> None:
         count, cost = len(episode.portfolio.members), float(episode.initial_cost)
-        self._slices, self._budget, self._initial = slices, budget, cost
-        self._best, self._scale = episode.best_cost, abs(cost)
+        self._best = episode.best_cost
+        self._info: dict[str, Any] = {"slices": slices, "budget": budget, "scale": abs(cost) or 1.0}
+        self._info |= dict.fromkeys(("initial_cost", "best_cost", "mean_cost"), cost)
         self._costs, self._gains = [cost] * count, [0.0] * count
         self._times, self._lengths = [0.0] * count, [0.0] * count
 
@@ -25,26 +26,17 @@ class Reporter:
             self._gains[member] = float(episode.member_improvement[member])
             self._times[member] = episode.member_time[member] / TICKS
             self._lengths[member] = episode.member_slice[member] / TICKS
-        before, self._best = self._best, episode.best_cost
-        # A cost that starts at zero has no size, so its first improvement sets one.
-        self._scale = self._scale or abs(float(self._best))
-        return {
-            "step": step,
-            "slices": self._slices,
-            "budget": self._budget,
-            "elapsed": episode.elapsed / TICKS,
-            "initial_cost": self._initial,
-            "best_cost": float(self._best),
-            "current_cost": float(episode.current_cost),
-            "mean_cost": episode.mean_cost,
-            "improvement": float(before - self._best),
-            "scale": self._scale or 1.0,
-            "optimal": episode.optimal,
-            "member": episode.last,
-            "slice": self._lengths[episode.last],
-            "member_best": tuple(self._costs),
-            "member_time": tuple(self._times),
-            "member_calls": tuple(episode.member_calls),
-            "member_slice": tuple(self._lengths),
-            "member_improvement": tuple(self._gains),
-        }
+        info = self._info = self._info.copy()  # quicker than building a new one
+        info["improvement"] = 0.0
+        if (best := episode.best_cost) < self._best:
+            if self._best == info["initial_cost"] == 0:  # zero has no size, so the first improvement sets one
+                info["scale"] = abs(float(best))
+            info["improvement"], self._best = float(self._best - best), best
+            info["best_cost"], info["mean_cost"] = float(best), episode.mean_cost
+        info["step"], info["elapsed"] = step, episode.elapsed / TICKS
+        info["current_cost"], info["optimal"] = float(episode.current_cost), episode.optimal
+        info["member"], info["slice"] = episode.last, self._lengths[episode.last]
+        info["member_best"], info["member_improvement"] = tuple(self._costs), tuple(self._gains)
+        info["member_time"], info["member_slice"] = tuple(self._times), tuple(self._lengths)
+        info["member_calls"] = tuple(episode.member_calls)
+        return info

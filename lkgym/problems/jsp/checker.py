@@ -15,25 +15,26 @@ def makespan(instance: JobShop, solution: ArrayLike) -> int:
         raise InputError(
             f"The solution has shape {starts.shape}, but the instance needs {instance.machines.shape}."
         )
-    real = instance.machines >= 0
-    _refuse(~real & (starts != -1), "does not exist, so its start must be -1")
-    _refuse(real & (starts < 0), "starts before time 0")
+    machines, ends = instance.machines, starts + instance.durations
+    if np.count_nonzero(wrong := np.minimum(starts, 0) != np.minimum(machines, 0)):
+        _refuse(wrong & (machines < 0), "does not exist, so its start must be -1")
+        _refuse(wrong, "starts before time 0")
     _refuse(starts > 2**62, "starts so late that its end could overflow")
-    ends = starts + instance.durations
-    _refuse(real[:, 1:] & (starts[:, 1:] < ends[:, :-1]), "ends after the job's next operation starts")
+    # Unsigned, an operation that does not exist starts last of all and takes no time, so it meets none.
+    start, end = starts.view(np.uint64), ends.view(np.uint64)
+    _refuse(start[:, 1:] < end[:, :-1], "ends after the job's next operation starts")
 
-    machine, start, end = instance.machines[real], starts[real], ends[real]
-    order = np.lexsort(((start + end).view(np.uint64), machine))  # by machine, then by midpoint
-    first, second = order[:-1], order[1:]
-    clash = (machine[first] == machine[second]) & (start[second] < end[first])
+    order = np.lexsort(((start + end).ravel(), machines.ravel()))  # by machine, then by midpoint
+    machine = machines.take(order)
+    clash = (machine[1:] == machine[:-1]) & (start.take(order[1:]) < end.take(order[:-1]))
     if np.count_nonzero(clash):
         pair = sorted(order[clash.argmax() :][:2], key=start.item)
-        (job, position), (other_job, other_position) = np.argwhere(real)[pair]
+        (job, other_job), (position, other_position) = np.unravel_index(pair, starts.shape)
         raise InputError(
             f"Operation {position} of job {job} and operation {other_position} of job {other_job} "
-            f"overlap on machine {machine[pair[0]]} (counting from 0)."
+            f"overlap on machine {machines[job, position]} (counting from 0)."
         )
-    return int(end.max())
+    return ends.item(ends.argmax())
 
 
 def _refuse(cells: np.ndarray, fault: str) -> None:
