@@ -1,5 +1,7 @@
 """`experiment=` as users run it."""
 
+from pathlib import Path
+
 import pandas as pd
 import yaml
 
@@ -7,7 +9,8 @@ from lkgym.experiment.report.build import join, write_report
 from lkgym.experiment.report.folders import outermost_runs
 from lkgym.experiment.report.results import study_results
 from lkgym.studies import headroom
-from tests.test_stored_formats import V1
+
+V1 = Path(__file__).parents[1] / "stored" / "v1"
 
 PORTFOLIO = """
 members:
