@@ -70,7 +70,7 @@ def learn_round(model: Model, env: Groups, done: float, seed: int) -> None:
         model.exploration_rate = model.exploration_schedule(1 - done)
         model._n_calls = model.num_timesteps // model.n_envs  # a new stage must not restart the count
     model.set_env(env)  # so that it resets
-    model.learn(env.decisions * env.num_envs, log_interval=None, reset_num_timesteps=False)
+    model.learn(env.decisions * env.num_envs, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
 
 
 def state_of(model: Model) -> np.ndarray:
