@@ -1,7 +1,5 @@
 """The learning automaton of Gunawan, Lau and Mısır 2016, section 4.2."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from lkgym.agents.online import OnlineRule, Outcome
@@ -23,9 +21,8 @@ class LearningAutomaton(OnlineRule):
         self.current_rate = require_number("current_rate", current_rate, 0, 1)
         self.penalty = self.best_rate * _SCHEMES[require_choice("scheme", scheme, _SCHEMES)]
 
-    def reset(self, members: Sequence[str], budget: float, rng: np.random.Generator) -> None:
-        super().reset(members, budget, rng)
-        self.probabilities = np.full(len(members), 1 / len(members))
+    def start(self, members: int) -> None:
+        self.probabilities = np.full(members, 1 / members)
 
     def learn(self, member: int, outcome: Outcome, observation: np.ndarray, info: Info) -> None:
         p = self.probabilities

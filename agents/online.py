@@ -22,8 +22,8 @@ class OnlineRule(Agent):
 
     def reset(self, members: Sequence[str], budget: float, rng: np.random.Generator) -> None:
         super().reset(members, budget, rng)
-        self.counts = np.zeros((len(Outcome), len(members)))
         self._current_cost = np.inf
+        self.start(len(members))
 
     def act(self, observation: np.ndarray, info: Info) -> int:
         if info["member"] >= 0:
@@ -34,6 +34,10 @@ class OnlineRule(Agent):
             untried = [member for member, calls in enumerate(info["member_calls"]) if not calls]
             return untried[self.rng.integers(len(untried))]
         return self.choose(self.scores(info))
+
+    def start(self, members: int) -> None:
+        """Set up what `learn` updates. By default that is how often each member had each outcome."""
+        self.counts = np.zeros((len(Outcome), members))
 
     def learn(self, member: int, outcome: Outcome, observation: np.ndarray, info: Info) -> None:
         self.counts[outcome, member] += 1

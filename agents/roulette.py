@@ -1,7 +1,5 @@
 """The roulette wheel of adaptive large-neighbourhood search."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from lkgym.agents.online import OnlineRule, Outcome
@@ -20,9 +18,8 @@ class Roulette(OnlineRule):
         self.rewards = best_score, require_number("current_score", current_score, 0, 1e6), 0.0  # by outcome
         self.floor = require_number("floor", floor, 1e-9, 1)
 
-    def reset(self, members: Sequence[str], budget: float, rng: np.random.Generator) -> None:
-        super().reset(members, budget, rng)
-        self.weights = np.ones(len(members))
+    def start(self, members: int) -> None:
+        self.weights = np.ones(members)
 
     def learn(self, member: int, outcome: Outcome, observation: np.ndarray, info: Info) -> None:
         weight = self.decay * self.weights[member] + (1 - self.decay) * self.rewards[outcome]

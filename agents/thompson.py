@@ -1,7 +1,5 @@
 """Thompson sampling with a Normal-Gamma posterior on each member's improvement."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from lkgym.agents.online import OnlineRule, Outcome
@@ -23,12 +21,11 @@ class Thompson(OnlineRule):
     def __init__(self, spread: float = 0.001) -> None:
         self.spread = require_number("spread", spread, 1e-12, 1)
 
-    def reset(self, members: Sequence[str], budget: float, rng: np.random.Generator) -> None:
-        super().reset(members, budget, rng)
-        self.mean = np.zeros(len(members))
-        self.count = np.full(len(members), _PRIOR_COUNT)
-        self.shape = np.full(len(members), _PRIOR_SHAPE)
-        self.rate = np.full(len(members), _PRIOR_SHAPE * self.spread**2)
+    def start(self, members: int) -> None:
+        self.mean = np.zeros(members)
+        self.count = np.full(members, _PRIOR_COUNT)
+        self.shape = np.full(members, _PRIOR_SHAPE)
+        self.rate = np.full(members, _PRIOR_SHAPE * self.spread**2)
 
     def learn(self, member: int, outcome: Outcome, observation: np.ndarray, info: Info) -> None:
         improvement = relative_fall(info["best_cost"] + info["improvement"], info["best_cost"])

@@ -1,7 +1,5 @@
 """α-UCB, the bandit of SCIP's adaptive large-neighbourhood search."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from lkgym.agents.online import OnlineRule, Outcome
@@ -21,9 +19,8 @@ class UCB(OnlineRule):
     def __init__(self, alpha: float = 0.1) -> None:
         self.alpha = require_number("alpha", alpha, 0, 1e6)
 
-    def reset(self, members: Sequence[str], budget: float, rng: np.random.Generator) -> None:
-        super().reset(members, budget, rng)
-        self.total = np.zeros(len(members))
+    def start(self, members: int) -> None:
+        self.total = np.zeros(members)
 
     def learn(self, member: int, outcome: Outcome, observation: np.ndarray, info: Info) -> None:
         self.total[member] += observation[_IMPROVEMENT]
