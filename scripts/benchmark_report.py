@@ -9,19 +9,18 @@ scaled at random. Each stored line has a real solution, trace and slices.
 import argparse
 import copy
 import os
-import subprocess
 import sys
 import tempfile
 import time
 from dataclasses import replace
-from itertools import product
 from pathlib import Path
 
 import numpy as np
 
 import lkgym
-from lkgym.experiment import store
 from lkgym.hashing import digest
+from lkgym.store.episodes import EPISODES, append_episode, read_episodes
+from lkgym.store.plan import read_plan, write_plan
 
 MOST_SECONDS, MOST_BYTES = 60, 2e9
 POLICIES = ["singles", "rl_double", "simple_random", "learning_automata"]
@@ -29,32 +28,30 @@ REPORT = "import sys; from lkgym.experiment.report.build import write_report; wr
 
 
 def inflate(source: Path, folder: Path, agents: int, instances: int, seeds: int) -> None:
-    plan, rng = store.read_manifest(source), np.random.default_rng(0)
-    played = {record.agent: record for record in store.read_episodes(source)}
-    models = [plan.agents[place % len(plan.agents)] for place in range(agents)]
-    entries = [
-        replace(model, label=f"{model.label}-{place}", identity=digest(place))
-        for place, model in enumerate(models)
-    ]
+    plan, rng = read_plan(source), np.random.default_rng(0)
+    played = {record.agent: record for record in read_episodes(source)}
+    models = {f"agent-{place}": plan.agents[place % len(plan.agents)] for place in range(agents)}
+    entries = [replace(model, label=label, identity=digest(label)) for label, model in models.items()]
     labels = {digest("instance", place): f"{'abc'[place % 3]}-{place}" for place in range(instances)}
-    folder.mkdir()
-    store.write_manifest(folder, replace(plan, agents=entries, instances=labels, seeds=list(range(seeds))))
-    for seed, instance, (model, entry) in product(range(seeds), labels, zip(models, entries, strict=True)):
-        record, scale = copy.copy(played[model.label]), rng.uniform(1, 1.02)
-        record.agent, record.instance = entry.label, labels[instance]
-        record.key, record.digest, record.seed = digest(entry.identity, instance, seed), instance, seed
+    tasks = [
+        replace(plan.tasks[0], instance=key, agents=list(models), seeds=list(range(seeds))) for key in labels
+    ]
+    write_plan(folder, plan := replace(plan, agents=entries, instances=labels, tasks=tasks))
+    for slot in plan.slots():
+        record, scale = copy.copy(played[models[slot[0]].label]), rng.uniform(1, 1.02)
+        record.agent, record.digest, record.seed = slot
+        record.key, record.instance = str(plan.key_of(slot)), labels[record.digest]
         record.trace_cost = [round(scale * cost) for cost in record.trace_cost]
         record.cost, record.mean_cost = record.trace_cost[-1], scale * (record.mean_cost or 0)
-        store.append_episode(folder, record)
+        append_episode(folder, record)
 
 
 def measure(folder: Path) -> tuple[float, float, int]:
     """Wall seconds, CPU seconds and peak bytes of a new process that writes the report."""
     started = time.perf_counter()
-    process = subprocess.Popen([sys.executable, "-c", REPORT, folder])
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
+    process = os.posix_spawn(sys.executable, [sys.executable, "-c", REPORT, folder], os.environ)
+    _, status, usage = os.wait4(process, 0)
+    if status:
         sys.exit("The report failed.")
     peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, peak
@@ -70,7 +67,7 @@ def main() -> None:
         lkgym.evaluate(POLICIES, "jsp", instances="jsp-train-000", seeds=1, workers=1, output=source)
         inflate(source, folder, size.agents, size.instances, size.seeds)
         wall, cpu, peak = measure(folder)
-        stored, page = ((folder / name).stat().st_size / 1e6 for name in (store.EPISODES, "report.html"))
+        stored, page = ((folder / name).stat().st_size / 1e6 for name in (EPISODES, "report.html"))
     print(
         f"{size.agents * size.instances * size.seeds:,} episodes, {stored:,.0f} MB; the page is {page:.1f} MB"
     )

@@ -1,4 +1,4 @@
-"""The figures of a design's report. Build them inside `figure_style()`."""
+"""The figures of a design's report."""
 
 import itertools
 from typing import Any
@@ -8,7 +8,7 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from lkgym.core.parameters import Integer, Real, Space
 from lkgym.design.builders import Clusters, Contour
@@ -24,11 +24,13 @@ _MESH = 25  # points along each axis of the contour plot
 _OTHERS = 60  # settings of the parameters that are not on its axes
 
 
-def descent_figure(space: Space, exploration: Exploration, names: list[str], unit: str) -> Figure:
+def descent_figure(
+    space: Space, exploration: Exploration, names: list[str], unit: str, figure: Figure
+) -> None:
     """The boxes and paths for each pair of parameters, then the response along the paths."""
     axes = ordered(space)
     pairs = [names[start : start + 2] for start in range(0, len(names), 2)]
-    figure, panels = _panels(len(pairs) + 1)
+    panels = _panels(figure, len(pairs) + 1)
     final = ordered(exploration.ranges)
     for panel, (across, *rest) in zip(panels, pairs, strict=False):
         up = rest[0] if rest else names[0] if len(names) > 1 else None
@@ -52,10 +54,11 @@ def descent_figure(space: Space, exploration: Exploration, names: list[str], uni
     panels[-1].set(xlabel="steps from the centre of the box", ylabel=unit)
     panels[-1].xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=6)
-    return figure
 
 
-def contour_figure(ranges: Space, sample: Sample, contour: Contour, names: list[str], unit: str) -> Figure:
+def contour_figure(
+    ranges: Space, sample: Sample, contour: Contour, names: list[str], unit: str, figure: Figure
+) -> None:
     """The surface over one or two parameters, at the best setting of the others."""
     shown = {name: ordered(ranges)[name] for name in names[:2]}
     others = {name: kind for name, kind in ranges.items() if name not in shown}
@@ -66,7 +69,7 @@ def contour_figure(ranges: Space, sample: Sample, contour: Contour, names: list[
     heights = contour.surface.predict(points).reshape(len(mesh), -1).min(axis=1)
     ticks = [levels(kind, _MESH) for kind in shown.values()]
 
-    figure, (panel,) = _panels(1, height=4.8)
+    (panel,) = _panels(figure, 1, height=4.8)
     _scale(panel, "x", names[0], shown[names[0]])
     if len(shown) == 2:
         _scale(panel, "y", names[1], shown[names[1]])
@@ -82,23 +85,15 @@ def contour_figure(ranges: Space, sample: Sample, contour: Contour, names: list[
         for edge, shade in enumerate(_shades(len(contour.lines) - 1)[:2]):
             panel.axhspan(*contour.lines[edge : edge + 2], color=shade, alpha=0.5, linewidth=0)
         panel.set_ylabel(unit)
-        sampled, chosen = (
-            sample.responses.mean(axis=1).tolist(),
-            contour.surface.predict(contour.members).tolist(),
-        )
+        sampled = sample.responses.mean(axis=1).tolist()
+        chosen = contour.surface.predict(contour.members).tolist()
     style: dict[str, Any] = {"clip_on": False, "zorder": 3, "edgecolors": "white"}
     panel.scatter(_values(sample.configurations, names[0]), sampled, 22, _GREY, label="sampled", **style)
     places = np.array([_values(contour.members, names[0]), chosen])
     for band, marker, colour in ("A", "o", _RED), ("B", "s", _ORANGE):
         own = np.array(contour.bands) == band
         panel.scatter(
-            places[0, own],
-            places[1, own],
-            s=80,
-            c=colour,
-            marker=marker,
-            label=f"chosen from band {band}",
-            **style,
+            *places[:, own], s=80, c=colour, marker=marker, label=f"chosen from band {band}", **style
         )
     for member, rise in zip(places[0].argsort(kind="stable"), itertools.cycle(_RISES)):
         panel.annotate(
@@ -113,12 +108,13 @@ def contour_figure(ranges: Space, sample: Sample, contour: Contour, names: list[
             arrowprops={"arrowstyle": "-", "linewidth": 0.6, "shrinkA": 0},
         )
     figure.legend(loc="outside lower center", ncols=4)
-    return figure
 
 
-def cluster_figure(sample: Sample, clusters: Clusters, ranges: Space, names: list[str]) -> Figure:
+def cluster_figure(
+    sample: Sample, clusters: Clusters, ranges: Space, names: list[str], figure: Figure
+) -> None:
     """The silhouette of each k, the clusters' performance, and where they lie."""
-    figure, panels = _panels(3 if names else 2)
+    panels = _panels(figure, 3 if names else 2)
     scores = clusters.silhouettes
     colours = [_BLUE if k == len(clusters.members) else "#c5ccd6" for k in scores]
     panels[0].bar(list(scores), list(scores.values()), color=colours)
@@ -145,7 +141,6 @@ def cluster_figure(sample: Sample, clusters: Clusters, ranges: Space, names: lis
                 across[leader], up[leader], 220, colour, marker="*", edgecolors="white", clip_on=False
             )
     figure.legend(loc="outside lower center", ncols=8)
-    return figure
 
 
 def _shades(count: int) -> list[Any]:
@@ -156,11 +151,11 @@ def _round_colour(number: int) -> str:
     return [colour for colour in COLOURS if colour != _GREEN][(number - 1) % (len(COLOURS) - 1)]
 
 
-def _panels(count: int, height: float = 3.6) -> tuple[Figure, list[Axes]]:
+def _panels(figure: Figure, count: int, height: float = 3.6) -> list[Axes]:
     columns = min(count, 3)
     rows = -(-count // columns)
-    figure = Figure(figsize=(10, height * rows), layout="constrained")
-    return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
+    figure.set(size_inches=(10, height * rows), layout_engine="constrained")
+    return [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
 
 
 def _values(configurations: list[Configuration], name: str) -> list[float]:
@@ -181,7 +176,7 @@ def _scale(panel: Axes, letter: str, name: str, kind: Real) -> None:
     if kind.log:
         if (ratio := kind.high / kind.low) < 300:
             axis.set_major_locator(LogLocator(subs=(1, 2, 5)) if ratio > 10 else MaxNLocator(5))
-        axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+        axis.set_major_formatter("{x:g}")
         axis.set_minor_formatter(NullFormatter())
     elif isinstance(kind, Integer):
         axis.set_major_locator(MaxNLocator("auto", integer=True))

@@ -27,15 +27,10 @@ def design_findings(
         "Budget of a trial": f"{options.describe_budget()}, {options.clock} clock",
         "Seed": str(options.seed),
     }
-    exhibits = [
-        Listing("portfolio", "Portfolio", "", portfolio_text),
-        _ranges(study),
-        *_phases(study, options),
-    ]
-    title = f"Portfolio design for {solver} on {problem}"
-    return Findings(
-        title, [], facts, list(study.notes), [], [each for each in exhibits if each], kind="design"
-    )
+    findings = Findings(f"Portfolio design for {solver} on {problem}", [], facts, study.notes, kind="design")
+    findings.exhibits += [Listing("portfolio", "Portfolio", "", portfolio_text), _ranges(study)]
+    findings.exhibits += filter(None, _phases(study, options))
+    return findings
 
 
 def draw(study: Study, unit: str) -> dict[str, Plot]:
@@ -104,18 +99,14 @@ def _phases(study: Study, options: Options) -> Iterator[Exhibit | None]:
             "they hold few configurations; A is the best and B the next."
         )
         bands = [words(band) for band in study.contour.bands]
-        yield from (
-            plots.get("contour"),
-            _members(study, "contour", "Contour sampling", caption, {"Band": bands}),
-        )
+        yield plots.get("contour")
+        yield _members(study, "contour", "Contour sampling", caption, {"Band": bands})
         caption = (
             "The same configurations, grouped by k-means on their costs, with the k of highest silhouette."
         )
         ranks = [number(rank, ".2f") for rank in study.clusters.mean_ranks[study.clusters.chosen]]
-        yield from (
-            plots.get("clusters"),
-            _members(study, "cluster", "Clusters", caption, {"Mean rank": ranks}),
-        )
+        yield plots.get("clusters")
+        yield _members(study, "cluster", "Clusters", caption, {"Mean rank": ranks})
         grid = _members(study, "constant", "Constant step", "", {})
         grid.folded = f"The grid over the ranges has {len(grid.rows)} members."
         yield grid
@@ -128,9 +119,8 @@ def _ranges(study: Study) -> Table:
         [name, describe_range(kind), _screened(study.screening, name), describe_range(study.ranges[name])]
         for name, kind in study.space.items()
     ]
-    return Table(
-        "portfolio", "Ranges", "", ["Parameter", "Initial range", "Screening", "Promising range"], rows
-    )
+    header = ["Parameter", "Initial range", "Screening", "Promising range"]
+    return Table("portfolio", "Ranges", "The range of each parameter.", header, rows)
 
 
 def _screened(screening: Screening | None, name: str) -> str:

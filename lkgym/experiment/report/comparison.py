@@ -7,9 +7,9 @@ from lkgym.experiment.report.labels import printable
 from lkgym.experiment.report.learning import learning_curves
 from lkgym.experiment.report.picture import best_picture
 from lkgym.experiment.report.section import Section
+from lkgym.experiment.statistics.cautions import some
 from lkgym.experiment.statistics.comparison import Comparison
 from lkgym.experiment.statistics.resampling import LEVEL, least_p
-from lkgym.experiment.statistics.wording import some
 
 _FAILURES_SHOWN = 3
 

@@ -9,20 +9,18 @@ import pandas as pd
 
 import lkgym
 from lkgym.experiment.report.cells import Table, words
-from lkgym.experiment.report.comparison import comparison_findings
 from lkgym.experiment.report.destination import EXPORTS
 from lkgym.experiment.report.findings import Exhibit, Findings, Plot
 from lkgym.experiment.report.labels import printable
 from lkgym.experiment.report.latex import to_latex
-from lkgym.experiment.report.page import figure_style, to_pdf, to_svg
-from lkgym.experiment.statistics.wording import counted
+from lkgym.experiment.report.page import render
+from lkgym.experiment.statistics.cautions import counted
 
 type Content = str | bytes | pd.DataFrame
 
 
 def compose(chapters: list[Findings]) -> tuple[str, dict[str, Content]]:
     """The page, and the files that go beside it by name."""
-    chapters = [each if isinstance(each, Findings) else comparison_findings(each) for each in chapters]
     exports: dict[str, Content] = {}
     composed = []
     for number, findings in enumerate(chapters, 1):
@@ -59,9 +57,8 @@ def _forms(exhibit: Exhibit, setting: str) -> dict[str, Content]:
     if isinstance(exhibit, Table):
         return {"csv": exhibit.exact, "tex": to_latex(exhibit, setting)}
     if isinstance(exhibit, Plot):
-        with figure_style():
-            figure = exhibit.draw()
-            return {"svg": to_svg(figure), "pdf": to_pdf(figure)}
+        svg, pdf = render(exhibit.draw)
+        return {"svg": svg, "pdf": pdf}
     return {}
 
 

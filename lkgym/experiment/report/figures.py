@@ -1,5 +1,6 @@
 """The figures of a section. Margins are set by hand, since a layout engine would draw each one twice."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -23,34 +24,28 @@ _LONGEST_NAME = 44
 _DASHES = ("-", (0, (5, 2)), (0, (1, 1.2)), (0, (6, 1.5, 1, 1.5)))
 _ORACLE = "#1d2530"
 _PLAIN = "{x:g}"
+_BESIDE: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "borderaxespad": 0}
+
+type Line = tuple[str, Sequence[np.ndarray], dict[str, Any]]  # a name, x and y, and a style
 
 
 def ranking(comparison: Comparison) -> Plot:
-    names, leader = _names(comparison), comparison.contenders[0]
+    names, leader, errors = _names(comparison), comparison.contenders[0], 100 * comparison.errors
+    colours = [style["color"] for style in agent_styles(comparison)]
+    samples = {"MRE (%)": errors}
+    if len(names) > 1:
+        samples[f"Paired difference from {names[leader]} (points)"] = errors - errors[leader]
 
-    def draw() -> Figure:
-        figure = Figure(figsize=(_WIDTH, 0.24 * len(names) + 0.2 + _BELOW + _ABOVE))
-        panels = figure.subplots(1, 2 if len(names) > 1 else 1, squeeze=False)[0]
-        _margins(figure, _room(names), 0.25)
-        figure.subplots_adjust(wspace=0.08)
-        places, colours = np.arange(len(names)), [style["color"] for style in agent_styles(comparison)]
-        samples = {
-            "MRE (%)": comparison.errors,
-            f"Paired difference from {names[leader]} (points)": comparison.errors - comparison.errors[leader],
-        }
-        for axes, (title, errors) in zip(panels, samples.items(), strict=False):
-            axes.hlines(places, *bootstrap_interval(100 * errors), colors=colours, linewidth=2)
-            faces = [
-                "white" if oracle else colour
-                for oracle, colour in zip(comparison.oracle, colours, strict=True)
-            ]
-            axes.scatter(100 * errors.mean(axis=1), places, 30, faces, edgecolors=colours, zorder=3)
+    def draw(figure: Figure) -> None:
+        panels = _panels(figure, 1, len(samples), 0.24 * len(names) + 0.2, _room(names), 0.25)
+        places, faces = np.arange(len(names)), np.where(comparison.oracle, "white", colours).tolist()
+        for axes, (title, values) in zip(panels, samples.items(), strict=True):
+            axes.hlines(places, *bootstrap_interval(values), colors=colours, linewidth=2)
+            axes.scatter(values.mean(axis=1), places, 30, faces, edgecolors=colours, zorder=3)
             axes.axvline(0, color=_ORACLE, linewidth=0.6)
-            axes.set(xlabel=title, ylim=(len(names) - 0.4, -0.6), yticks=[])
-            axes.spines["left"].set_visible(False)
+            axes.set_xlabel(title)
             axes.grid(axis="x")
-        _name_rows(panels[0], names, places)
-        return figure
+        _name_rows(panels, names)
 
     caption = f"Means with {CONFIDENCE:.0%} bootstrap intervals over instances, each taken alone."
     if len(names) > 1:
@@ -67,9 +62,12 @@ def anytime(section: Section, comparison: Comparison) -> Plot:
     positive = mre[mre > 0]
     logarithmic = positive.size > 0 and positive.max() > 5 * positive.min()
 
-    def draw() -> Figure:
+    def draw(figure: Figure) -> None:
         end = comparison.budget or 1
-        figure, axes = _lines(comparison, [(TIMES * end, row) for row in mre], "default")
+        lines = zip(
+            _names(comparison), [(TIMES * end, row) for row in mre], agent_styles(comparison), strict=True
+        )
+        (axes,) = line_charts(figure, [list(lines)])
         unit = f"Seconds of {section.plan.clock} time" if comparison.budget else "Share of the budget"
         axes.set(xlabel=unit, ylabel="MRE (%)", xlim=(0, end))
         if logarithmic and positive.size == mre.size:
@@ -80,7 +78,6 @@ def anytime(section: Section, comparison: Comparison) -> Plot:
             axes.set_yscale("symlog", linthresh=_decade(np.abs(mre[mre != 0]).min()))
             axes.autoscale_view(scalex=False)  # a margin from the linear scale would reach decades below zero
         axes.yaxis.set_major_formatter(_PLAIN)
-        return figure
 
     caption = (
         f"The MRE of the best cost so far{', on a logarithmic scale' if logarithmic else ''}. "
@@ -89,31 +86,24 @@ def anytime(section: Section, comparison: Comparison) -> Plot:
     return Plot("anytime", "Anytime curves", caption, draw)
 
 
-def profile_steps(errors: np.ndarray) -> np.ndarray:
-    """[agent, instance], each row sorted: how far the agent's error is above the instance's lowest."""
-    return np.sort(errors - errors.min(axis=0), axis=1)
-
-
 def profile(comparison: Comparison) -> Plot:
-    excess = 100 * profile_steps(comparison.errors[comparison.contenders])
-    shares, behind = np.arange(1, excess.shape[1] + 1) / excess.shape[1], excess[excess > 0]
+    errors = 100 * comparison.errors[comparison.contenders]
+    excess, names, styles = np.sort(errors - errors.min(axis=0)), _names(comparison), agent_styles(comparison)
+    behind, lines = excess[excess > 0], []
     right = 1.3 * behind.max() if behind.size else 1.0
-    lines: list[Any] = [None] * len(comparison.agents)
     for agent, row in zip(comparison.contenders, excess, strict=True):
-        lines[agent] = (
-            np.r_[0, row, right],
-            np.r_[np.mean(row == 0), np.maximum(shares, np.mean(row == 0)), 1],
-        )
+        distances = np.r_[0, row, right]
+        shares = np.searchsorted(row, distances, side="right") / len(row)
+        lines.append((names[agent], (distances, shares), styles[agent] | {"drawstyle": "steps-post"}))
 
-    def draw() -> Figure:
-        figure, axes = _lines(comparison, lines, "steps-post")
+    def draw(figure: Figure) -> None:
+        (axes,) = line_charts(figure, [lines])
         if behind.size:
             axes.set_xscale("symlog", linthresh=_decade(np.quantile(behind, 0.1)), linscale=0.5)
         axes.set(xlim=(0, right), ylim=(-0.01, 1.02), ylabel="Share of instances")
         axes.set_xlabel("Distance from the instance's best agent (percentage points of relative error)")
         axes.xaxis.set_major_formatter(_PLAIN)
         axes.yaxis.set_major_formatter(PercentFormatter(1))
-        return figure
 
     caption = (
         "The share of instances on which an agent's mean error is within a distance of the best agent's. "
@@ -124,34 +114,28 @@ def profile(comparison: Comparison) -> Plot:
 
 
 def allocation(section: Section, comparison: Comparison) -> Plot:
-    episodes, members = section.episodes, [shortened(name) for name in section.members]
+    episodes, members = section.episodes, [_shortened(name) for name in section.members]
     agents = [comparison.agents[place] for place in comparison.contenders]
     controllers = [name for name in agents if episodes.contestants[name].entry.member is None]
     shown = controllers or agents
-    names = [shortened(name) for name in shown]
+    names = [_shortened(name) for name in shown]
     height = max((0.9 if len(shown) < 5 else 0.5) * len(shown), _LINE * len(members) + 0.1)
 
-    def draw() -> Figure:
-        figure = Figure(figsize=(_WIDTH, height + _BELOW + _ABOVE))
-        axes = figure.add_subplot()
-        _margins(figure, _room(names), _room(members) + 0.5)
+    def draw(figure: Figure) -> None:
+        (axes,) = _panels(figure, 1, 1, height, _room(names), _room(members) + 0.5)
         colours, edges = _member_colours(len(members)), np.repeat(np.linspace(0, 1, BINS + 1), 2)[1:-1]
-        bands, faces = [], []
+        bands, faces, around = [], [], np.r_[edges, edges[::-1]]
         for place, name in enumerate(shown):
             shares = episodes.allocations[name]
             levels = place - 0.43 + 0.86 * np.cumsum(np.c_[np.zeros(BINS), shares], axis=1).repeat(2, axis=0)
             for member in np.flatnonzero(shares.any(axis=0)):
-                bands.append(
-                    np.c_[np.r_[edges, edges[::-1]], np.r_[levels[:, member], levels[::-1, member + 1]]]
-                )
+                bands.append(np.c_[around, np.r_[levels[:, member], levels[::-1, member + 1]]])
                 faces.append(colours[member])
         axes.add_collection(PolyCollection(bands, facecolors=faces, linewidths=0))
-        axes.set(xlim=(0, 1), ylim=(len(shown) - 0.5, -0.5), xlabel="Share of the budget", yticks=[])
+        axes.set(xlim=(0, 1), xlabel="Share of the budget")
         axes.xaxis.set_major_formatter(PercentFormatter(1))
-        axes.spines["left"].set_visible(False)
-        _name_rows(axes, names, np.arange(len(shown)))
-        add_legend(axes, [Patch(color=colour) for colour in colours], members)
-        return figure
+        _name_rows([axes], names)
+        axes.legend([Patch(color=colour) for colour in colours], members, **_BESIDE)
 
     caption = (
         "Which member held the clock, as the mean of each agent's finished episodes. White is time before "
@@ -162,31 +146,17 @@ def allocation(section: Section, comparison: Comparison) -> Plot:
     return Plot("allocation", "Allocation over time", caption, draw)
 
 
-def stacked_panels(legends: list[list[str]]) -> Figure:
-    """A panel for each list of names, with room for their legend beside it."""
-    height = max(3.0, _LINE * max(map(len, legends)) + 0.1) + _BELOW + _ABOVE
-    figure = Figure(figsize=(_WIDTH, height * len(legends)))
-    figure.subplots(len(legends), gridspec_kw={"hspace": 0.25})
-    _margins(figure, 0.8, max(map(_room, legends)) + 0.6)
-    return figure
-
-
-def _lines(comparison: Comparison, lines: list[Any], drawstyle: str) -> tuple[Figure, Axes]:
-    """A line for each agent that has one, with the legend in the ranking's order."""
-    drawn = [
-        each for each in zip(_names(comparison), agent_styles(comparison), lines, strict=True) if each[2]
-    ]
-    names = [name for name, _, _ in drawn]
-    figure = Figure(figsize=(_WIDTH, max(3.6, _LINE * len(names) + 0.1) + _BELOW + _ABOVE))
-    axes = figure.add_subplot()
-    _margins(figure, 0.8, _room(names) + 0.6)
-    handles = [
-        axes.plot(*line, drawstyle=drawstyle, zorder=2.4 - place / len(drawn) / 4, **style)[0]
-        for place, (_, style, line) in enumerate(drawn)
-    ]
-    add_legend(axes, handles, names)
-    axes.grid()
-    return figure, axes
+def line_charts(figure: Figure, charts: Sequence[Sequence[Line]]) -> list[Axes]:
+    """A panel for each chart, with its legend beside it. Earlier lines lie on top."""
+    legends = [[_shortened(name) for name, _, _ in lines] for lines in charts]
+    height = max(3.6, _LINE * max(map(len, legends)) + 0.1)
+    panels = _panels(figure, len(charts), 1, height, 0.8, max(map(_room, legends)) + 0.6)
+    for axes, lines, names in zip(panels, charts, legends, strict=True):
+        for place, (_, points, style) in enumerate(lines):
+            axes.plot(*points, zorder=2.4 - place / len(lines) / 4, **style)
+        axes.legend(list(axes.lines), names, **_BESIDE)
+        axes.grid()
+    return panels
 
 
 def agent_styles(comparison: Comparison) -> list[dict[str, Any]]:
@@ -195,13 +165,9 @@ def agent_styles(comparison: Comparison) -> list[dict[str, Any]]:
     for place, agent in enumerate(comparison.contenders):
         lap, colour = divmod(place, len(COLOURS))
         width = 2.2 if place == 0 else 1.4 if lap == 0 else 1.1
-        styles[agent] = {
-            "color": COLOURS[colour],
-            "linestyle": _DASHES[lap % len(_DASHES)],
-            "linewidth": width,
-        }
+        styles[agent] = {"color": COLOURS[colour], "ls": _DASHES[lap % len(_DASHES)], "lw": width}
     for place, agent in enumerate(np.flatnonzero(comparison.oracle)):
-        styles[agent] = {"color": _ORACLE, "linestyle": _DASHES[2 + place], "linewidth": 1.1}
+        styles[agent] = {"color": _ORACLE, "ls": _DASHES[2 + place], "lw": 1.1}
     return styles
 
 
@@ -215,42 +181,37 @@ def _member_colours(count: int) -> list[Any]:
 
 
 def _names(comparison: Comparison) -> list[str]:
-    return [
-        shortened(agent) + (" (oracle)" if oracle else "")
-        for agent, oracle in zip(comparison.agents, comparison.oracle, strict=True)
-    ]
+    return [_shortened(name) for name in comparison.labels]
 
 
-def shortened(name: str) -> str:
+def _shortened(name: str) -> str:
     """Swept values come last in a name, so the middle goes."""
     return name if len(name) <= _LONGEST_NAME else f"{name[:16]}…{name[17 - _LONGEST_NAME :]}"
 
 
-def _name_rows(axes: Axes, names: list[str], places: np.ndarray) -> None:
+def _name_rows(panels: list[Axes], names: list[str]) -> None:
     """As plain texts, which cost far less to draw than ticks."""
-    for name, place in zip(names, places, strict=True):
-        axes.text(-0.015, place, name, transform=axes.get_yaxis_transform(), ha="right", va="center")
-
-
-def add_legend(axes: Axes, handles: list[Any], names: list[str]) -> None:
-    legend = axes.legend(
-        handles, ["."] * len(names), loc="upper left", bbox_to_anchor=(1.01, 1), borderaxespad=0
-    )
-    for text, name in zip(legend.get_texts(), names, strict=True):
-        text.set_text(name)  # given at once, a name that starts with "_" is dropped by older versions
+    for axes in panels:
+        axes.set(ylim=(len(names) - 0.45, -0.55), yticks=[])
+        axes.spines["left"].set_visible(False)
+    for place, name in enumerate(names):
+        panels[0].text(
+            -0.015, place, name, transform=panels[0].get_yaxis_transform(), ha="right", va="center"
+        )
 
 
 def _room(names: list[str]) -> float:
     return _LETTER * max(map(len, names)) + 0.3
 
 
-def _margins(figure: Figure, left: float, right: float) -> None:
-    height = figure.get_figheight()
-    figure.subplots_adjust(left / _WIDTH, _BELOW / height, 1 - right / _WIDTH, 1 - _ABOVE / height)
-    for axes in figure.axes:
-        box = axes.get_position()
-        axes.xaxis.set_label_coords(0.5, -0.3 / (box.height * height))
-        axes.yaxis.set_label_coords(-0.55 / (box.width * _WIDTH), 0.5)
+def _panels(figure: Figure, rows: int, columns: int, height: float, left: float, right: float) -> list[Axes]:
+    total = rows * (height + _BELOW + _ABOVE)
+    figure.set_size_inches(_WIDTH, total)
+    figure.subplots_adjust(left / _WIDTH, _BELOW / total, 1 - right / _WIDTH, 1 - _ABOVE / total, 0.08, 0.25)
+    for axes in figure.subplots(rows, columns, squeeze=False).flat:
+        axes.xaxis.set_label_coords(0.5, -0.3 / height)
+        axes.yaxis.set_label_coords(-0.55 / (_WIDTH - left - right), 0.5)
+    return figure.axes
 
 
 def _decade(value: float) -> float:

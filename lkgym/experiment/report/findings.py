@@ -17,14 +17,14 @@ from lkgym.experiment.report.cells import Cell, Table
 _SHORT_NAME = 16  # such a first column is never folded
 _LOOKS = {"best": "bold", "oracle": "italic", "published": "dim"}
 
-type Drawing = Callable[[], Figure]  # an alias is evaluated late, so that it does not load matplotlib
+type Drawing = Callable[[Figure], None]  # an alias is evaluated late, so that it does not load matplotlib
 
 
 class Plot(NamedTuple):
     name: str  # the stem of its files
     title: str
     caption: str
-    draw: Drawing  # called when a page is composed, in the page's style
+    draw: Drawing  # fills an empty figure when a page is composed, in the page's style
 
 
 class Image(NamedTuple):

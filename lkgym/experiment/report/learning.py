@@ -1,7 +1,7 @@
 """The learning curves of a section's trained agents."""
 
+from collections import defaultdict
 from itertools import cycle
-from typing import Any
 
 import numpy as np
 lazy from matplotlib.figure import Figure
@@ -18,30 +18,26 @@ _DASHES = ("-", (0, (1, 1.2)), (0, (5, 2)))
 
 def learning_curves(section: Section, comparison: Comparison) -> Plot | None:
     """A panel for each measure that a learner logged, with a line for each of its series."""
-    panels: dict[str, list[tuple[str, np.ndarray, dict[str, Any]]]] = {}
+    charts: dict[str, list[figures.Line]] = defaultdict(list)
     styles = figures.agent_styles(comparison)
     for place in comparison.contenders:
         agent = comparison.agents[place]
         try:
             for measure, series in section.episodes.contestants[agent].entry.curve.items():
                 for (name, points), dashes in zip(sorted(series.items()), cycle(_DASHES)):
-                    style = {"color": styles[place]["color"], "linestyle": dashes}
-                    line = printable(f"{agent}: {name}"), np.array(points, float).reshape(-1, 2), style
-                    panels.setdefault(printable(measure), []).append(line)
+                    style = {"color": styles[place]["color"], "ls": dashes, "marker": "."}
+                    line = (
+                        printable(f"{agent}: {name}"),
+                        list(np.array(points, float).reshape(-1, 2).T),
+                        style,
+                    )
+                    charts[printable(measure)].append(line)
         except AttributeError, TypeError, ValueError:
             raise InputError(f"The learning curve of {agent} is damaged.") from None
-    if not panels:
-        return None
-    names = [[figures.shortened(name) for name, _, _ in lines] for lines in panels.values()]
 
-    def draw() -> Figure:
-        figure = figures.stacked_panels(names)
-        for axes, (measure, lines), shown in zip(figure.axes, panels.items(), names, strict=True):
-            handles = [axes.plot(*points.T, marker=".", **style)[0] for _, points, style in lines]
-            figures.add_legend(axes, handles, shown)
+    def draw(figure: Figure) -> None:
+        for axes, measure in zip(figures.line_charts(figure, list(charts.values())), charts, strict=True):
             axes.set(xlabel="Training episodes", ylabel=measure)
-            axes.grid()
-        return figure
 
     caption = "What each learner logged while it was trained. None of the evaluated instances took part."
-    return Plot("learning", "Learning curves", caption, draw)
+    return Plot("learning", "Learning curves", caption, draw) if charts else None

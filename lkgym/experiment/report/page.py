@@ -7,14 +7,14 @@ import logging
 import re
 import string
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 lazy from fontTools import subset
-lazy from matplotlib import font_manager, get_data_path, rc_context, rcParamsDefault
+lazy from matplotlib import font_manager, get_data_path, rc_context, rcParams, rcParamsDefault
 lazy from matplotlib.figure import Figure
 
 COLOURS = (
@@ -49,30 +49,24 @@ _STYLE = {
 }
 
 
-@contextmanager
-def figure_style() -> Iterator[None]:
-    """Build and save figures inside this. The user's own matplotlib settings play no part."""
-    with _few_collections():
+def render(draw: Callable[[Figure], None]) -> tuple[str, bytes]:
+    """A figure as an <svg> element, fit for a page and for a file of its own, and as PDF.
+
+    The user's own matplotlib settings play no part.
+    """
+    svg, pdf = io.StringIO(), io.BytesIO()
+    with _few_collections(), rc_context(), warnings.catch_warnings():
+        rcParams.update(
+            {name: value for name, value in rcParamsDefault.items() if name != "backend"} | _STYLE
+        )
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # a browser draws it from its own fonts
         _register_small_font()
-        defaults = {name: value for name, value in rcParamsDefault.items() if name != "backend"}
-        with rc_context(defaults | _STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
-            warnings.filterwarnings("ignore", "Glyph .* missing")  # a browser draws it from its own fonts
-            yield
-
-
-def to_svg(figure: Figure) -> str:
-    """An <svg> element, which is fit for a page and for a file of its own."""
-    file = io.StringIO()
-    figure.savefig(file, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
-    text = file.getvalue()
+        draw(figure := Figure())
+        figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+        figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+    text = svg.getvalue()
     # Matplotlib numbers its groups anew in each figure, and a page may hold an id only once.
-    return re.sub(r'<g id="[^"]*"', "<g", text[text.index("<svg") :])
-
-
-def to_pdf(figure: Figure) -> bytes:
-    file = io.BytesIO()
-    figure.savefig(file, format="pdf", metadata={"CreationDate": None})
-    return file.getvalue()
+    return re.sub(r'<g id="[^"]*"', "<g", text[text.index("<svg") :]), pdf.getvalue()
 
 
 @cache

@@ -3,11 +3,12 @@
 import math
 from itertools import compress
 
+import pandas as pd
+
 from lkgym.experiment.statistics.comparison import Comparison
-from lkgym.experiment.statistics.pairing import mismatches
+from lkgym.experiment.statistics.pairing import runs_of
 from lkgym.experiment.statistics.references import OBSERVED
 from lkgym.experiment.statistics.resampling import LEVEL, STRICT_LEVEL, least_p
-from lkgym.experiment.statistics.wording import counted, some
 
 _FEW_FOR_BOOTSTRAP = 10
 
@@ -19,6 +20,30 @@ def cautions(comparison: Comparison) -> list[str]:
         *_on_references(comparison),
         *_on_power(comparison),
     ]
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some(names: list[str], limit: int = 5) -> str:
+    return ", ".join(names[:limit]) + (f" and {len(names) - limit:,} more" if len(names) > limit else "")
+
+
+def mismatches(table: pd.DataFrame) -> str:
+    """Sentences on each setting in which agents differ on one instance and seed, with an example."""
+    runs = runs_of(table).assign(agent=table["agent"].astype(str).to_numpy()).reset_index(drop=True)
+    played, text = runs.groupby(["digest", "seed"])["agent"], ""
+    for name in runs.columns.drop(["digest", "seed", "agent"]):
+        uneven = runs.groupby(["digest", "seed", name])["agent"].transform("nunique") < played.transform(
+            "nunique"
+        )
+        if uneven.any():
+            example = runs[played.ngroup() == played.ngroup()[uneven].min()]
+            agents = example.groupby(name)["agent"].unique().map(sorted).map(some)
+            values = "; ".join(f"{value} for {names}" for value, names in agents.items())
+            text += f" The agents differ in their {name.removesuffix('_digest')}: {values}."
+    return text
 
 
 def on_zero_references(comparison: Comparison) -> list[str]:

@@ -46,6 +46,7 @@ class Comparison:
         self.agents = [names[place] for place in self._order]
         self.places = places[self._order]  # the same for the same MRE
         self.oracle = self._order >= len(pairing.agents)
+        self.labels = np.where(self.oracle, np.add(self.agents, " (oracle)"), self.agents).tolist()
         self.contenders = np.flatnonzero(~self.oracle)  # the first of them is the leader
         self.rows = rows[self._order]  # [agent, run]
         self.run_errors = self.relative(costs[self.rows])
@@ -64,8 +65,8 @@ class Comparison:
     @cached_property
     def budget(self) -> float | None:
         """That of all the ranked episodes, if they have but one."""
-        budgets = np.unique(self.column("budget")) if "budget" in self.table else ()
-        return float(budgets[0]) if len(budgets) == 1 else None
+        budgets = self.table["budget"].iloc[self.rows.ravel()].astype(float)
+        return budgets.iloc[0] if (budgets == budgets.iloc[0]).all() else None
 
     def errors_of(self, costs: np.ndarray) -> np.ndarray:
         """[agent, instance] for the episodes' costs at another time. The oracles pick anew."""

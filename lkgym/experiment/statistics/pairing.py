@@ -8,8 +8,6 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from lkgym.experiment.statistics.wording import some
-
 SETTINGS = ("budget", "clock", "revision")  # costs can be compared only where these are the same
 
 
@@ -75,22 +73,6 @@ def varied(table: pd.DataFrame, names: Iterable[str]) -> dict[str, np.ndarray]:
         if len(set(texts)) > 1:
             columns[name] = np.array([*texts, "unknown"])[codes]  # an empty cell has the code −1
     return columns
-
-
-def mismatches(table: pd.DataFrame) -> str:
-    """Sentences on each setting in which agents differ on one instance and seed, with an example."""
-    runs = runs_of(table).assign(agent=table["agent"].astype(str).to_numpy()).reset_index(drop=True)
-    played, text = runs.groupby(["digest", "seed"])["agent"], ""
-    for name in runs.columns.drop(["digest", "seed", "agent"]):
-        uneven = runs.groupby(["digest", "seed", name])["agent"].transform("nunique") < played.transform(
-            "nunique"
-        )
-        if uneven.any():
-            example = runs[played.ngroup() == played.ngroup()[uneven].min()]
-            agents = example.groupby(name)["agent"].unique().map(sorted).map(some)
-            values = "; ".join(f"{value} for {names}" for value, names in agents.items())
-            text += f" The agents differ in their {name.removesuffix('_digest')}: {values}."
-    return text
 
 
 def _counting_order(label: str) -> list[tuple[int, str]]:

@@ -4,10 +4,9 @@ import numpy as np
 import pandas as pd
 
 from lkgym.errors import InputError
-from lkgym.experiment.statistics.cautions import cautions
+from lkgym.experiment.statistics.cautions import cautions, counted, mismatches, some
 from lkgym.experiment.statistics.comparison import Comparison
-from lkgym.experiment.statistics.pairing import Pairing, mismatches, pair, runs_of, varied
-from lkgym.experiment.statistics.wording import counted, some
+from lkgym.experiment.statistics.pairing import Pairing, pair, runs_of, varied
 
 _COSTS = ["cost", "mean_cost"]
 _NEEDED = ["agent", "digest", "seed", *_COSTS, "instance", "problem"]

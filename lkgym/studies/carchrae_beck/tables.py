@@ -31,36 +31,24 @@ def table_1(learning: Methods) -> Table:
             return "*"
         return "†" if all(learning.beats(other, [method], subset) for other in learning.pure) else ""
 
+    exact = _by_set(learning, learning.pure, mark, published.TABLE_1)
     caption = f"{_BY_SET} single run. {_TEST} * better than all other members, † worse than all."
-    caption = " ".join([caption, *learning.notes])
-    return _table(
-        1,
-        "the members on the learning set",
-        caption,
-        _by_set(learning, learning.pure, mark, published.TABLE_1),
-    )
+    return _table(1, "the members on the learning set", " ".join([caption, *learning.notes]), exact)
 
 
 def table_2(test: Methods) -> Table:
     switching = [*SWITCHING[:2], *_users(test)]
 
     def mark(method: str, subset: str) -> str:
-        if method in test.pure:
-            return ""
         rivals = _CHOOSERS if method in _CHOOSERS else [*PREDICTORS, BEST_SUBSET, *switching]
-        return _mark(test, method, rivals, subset, FULL)
+        return "" if method in test.pure else _mark(test, method, rivals, subset, FULL)
 
+    exact = _by_set(test, [*test.pure, *_CHOOSERS, *switching], mark, published.TABLE_2)
     caption = (
         f"{_BY_SET} run. {_TEST} * better than every member, † worse than the best member, ‡ better than "
         "all the other predictors and oracles or, for switching, than all other control but best-instance."
     )
-    caption = " ".join([caption, *test.notes])
-    return _table(
-        2,
-        "the test set",
-        caption,
-        _by_set(test, [*test.pure, *_CHOOSERS, *switching], mark, published.TABLE_2),
-    )
+    return _table(2, "the test set", " ".join([caption, *test.notes]), exact)
 
 
 def table_3(test: Methods) -> Table:
@@ -69,11 +57,9 @@ def table_3(test: Methods) -> Table:
     def mark(method: str, limit: int) -> str:
         return "" if method == BEST_PURE else _mark(test, method, [*control, *test.pure], ALL, limit)
 
-    caption = (
-        f"{_BY_LIMIT} {_TEST} * better than every member, ‡ better than all others, "
-        "† worse than the best member."
-    )
-    return _table(3, "time limits", caption, _by_limit(test, [BEST_PURE, *control], mark, published.TABLE_3))
+    exact = _by_limit(test, [BEST_PURE, *control], mark, published.TABLE_3)
+    marks = "* better than every member, ‡ better than all others, † worse than the best member."
+    return _table(3, "time limits", f"{_BY_LIMIT} {_TEST} {marks}", exact)
 
 
 def table_4(test: Methods) -> Table:
@@ -83,16 +69,9 @@ def table_4(test: Methods) -> Table:
         rival, sign = contests.get(method, (method, ""))
         return sign if test.beats(method, [rival], ALL, limit) else ""
 
-    caption = (
-        f"{_BY_LIMIT} {_TEST} * rl_double is better than best-subset, "
-        "‡ best-instance is better than rl_double."
-    )
-    return _table(
-        4,
-        "switching against the oracles",
-        caption,
-        _by_limit(test, ["rl_double", *ORACLES], mark, published.TABLE_4),
-    )
+    exact = _by_limit(test, ["rl_double", *ORACLES], mark, published.TABLE_4)
+    marks = "* rl_double is better than best-subset, ‡ best-instance is better than rl_double."
+    return _table(4, "switching against the oracles", f"{_BY_LIMIT} {_TEST} {marks}", exact)
 
 
 def prediction_times(looks: Mapping[str, Sequence[int]], members: int) -> Table:

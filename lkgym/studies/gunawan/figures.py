@@ -1,10 +1,11 @@
 """Figures 2 and 3. Figure 1 is a table."""
 
 import numpy as np
-from matplotlib.figure import Figure
+lazy from matplotlib.figure import Figure
 
 from lkgym.design.lab import UNITS
 from lkgym.design.report import draw
+from lkgym.experiment.report.figures import Line, line_charts
 from lkgym.experiment.report.findings import Plot
 from lkgym.experiment.report.labels import printable
 from lkgym.studies.gunawan.groups import GroupResults
@@ -19,17 +20,12 @@ def contour(group: GroupResults) -> Plot | None:
 def selections(group: GroupResults) -> Plot:
     record = group.watched
     chosen = np.array([-1, *record.slice_member])  # nothing has been chosen at the start
+    members = range(len(record.member_time))
+    lines: list[Line] = [(f"contour_{member + 1}", [np.cumsum(chosen == member)], {}) for member in members]
 
-    def counts() -> Figure:
-        figure = Figure(figsize=(10, 3.8), layout="constrained")
-        axes = figure.subplots()
-        for member in range(len(record.member_time)):
-            axes.plot(np.cumsum(chosen == member), label=f"contour_{member + 1}")
-        axes.set(xlabel="slice", ylabel="times chosen so far")
-        axes.margins(x=0)
-        axes.grid(axis="y")
-        figure.legend(loc="outside right upper")
-        return figure
+    def counts(figure: Figure) -> None:
+        (axes,) = line_charts(figure, [lines])
+        axes.set(xlabel="slice", ylabel="times chosen so far", xmargin=0)
 
     caption = (
         f"{WATCHED} on {printable(record.instance)}, the largest test instance, with seed {record.seed}."

@@ -21,10 +21,9 @@ OURS, PUBLISHED = "lkgym", "paper"
 def deviations(paper: Paper, groups: Sequence[GroupResults]) -> Table:
     rows = []
     for group in groups:
-        ours = [
-            *_mean_and_best(group.paper_test, paper.methods),
-            *_mean_and_best(group.paper_all, paper.methods),
-        ]
+        ours = _mean_and_best(group.paper_test, paper.methods) + _mean_and_best(
+            group.paper_all, paper.methods
+        )
         for metric, own, theirs in zip(METRICS, ours, paper.groups[group.name].deviations, strict=True):
             for source, values in (OURS, own), (PUBLISHED, theirs):
                 rows.append(_row([group.name, metric], source, values, len(paper.methods), "z.3f"))
@@ -61,16 +60,7 @@ def verdicts(claims: Sequence[Claim], groups: Sequence[GroupResults], pooled: bo
             found = weigh(claim, [group.test for group in some])
             means = [number(mean, "z.3f") for mean in (found.first, found.second)]
             p = Cell(p_text(found.p) + " †" * found.by_run, value=found.p)
-            rows.append(
-                [
-                    words(claim.text),
-                    words(scope),
-                    *means,
-                    number(found.lead, "+z.0%"),
-                    p,
-                    words(found.verdict),
-                ]
-            )
+            rows.append((claim.text, scope, *means, number(found.lead, "+z.0%"), p, found.verdict))
     caption = (
         "On the test instances: the mean deviation of each side, in percent, and the first side's wins less "
         "its losses, as a share of the paired runs. p is from a randomised paired test of that lead over "

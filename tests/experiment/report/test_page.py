@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 
 import lkgym
 from lkgym.experiment.report import figures, tables
@@ -17,7 +18,7 @@ from lkgym.experiment.report.build import join, write_report
 from lkgym.experiment.report.cells import Table
 from lkgym.experiment.report.comparison import comparison_findings, verdict_of
 from lkgym.experiment.report.latex import escape
-from lkgym.experiment.report.page import figure_style, to_svg
+from lkgym.experiment.report.page import render
 from lkgym.experiment.report.picture import best_picture
 from lkgym.experiment.statistics.summary import summarise
 from tests.experiment.report.runs import write_run
@@ -183,9 +184,9 @@ def test_the_performance_profile(tmp_path):
     (section,) = join(
         write_run(tmp_path / "run", ["a", "b"], lambda a, i, seed: costs[a][i], instances=4)
     ).sections
-    with figure_style():
-        figure = figures.profile(section.comparison).draw()
-        assert to_svg(figure) == to_svg(figures.profile(section.comparison).draw())
+    draw = figures.profile(section.comparison).draw
+    assert render(draw)[0] == render(draw)[0]
+    draw(figure := Figure())
     for line, expected in zip(figure.axes[0].lines, ([0.5, 0.75, 1, 1], [0.75, 0.75, 0.75, 1]), strict=True):
         distances, shares = line.get_data()
         assert list(shares[np.searchsorted(distances, [0, 6, 11, 21], side="right") - 1]) == expected
@@ -193,8 +194,8 @@ def test_the_performance_profile(tmp_path):
 
 def test_an_anytime_curve_that_reaches_zero_leaves_no_empty_decades_below(tmp_path):
     (section,) = join(write_run(tmp_path / "run", ["a", "b"], lambda a, *_: 1000 + a)).sections
-    with figure_style():
-        (axes,) = figures.anytime(section, section.comparison).draw().axes
+    figures.anytime(section, section.comparison).draw(figure := Figure())
+    (axes,) = figure.axes
     low, zero, high = axes.yaxis.get_transform().transform([axes.get_ylim()[0], 0, axes.get_ylim()[1]])
     assert axes.get_yscale() == "symlog" and (zero - low) / (high - low) < 0.05
 
