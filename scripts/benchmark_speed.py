@@ -109,11 +109,9 @@ def solvers() -> Iterator[str]:
     for problem in all_problems():
         benchmarks = problem.benchmarks()
         for solver, counter in benchmarks.rates.items():
-            [instance], [recipe] = (
-                resolve(benchmarks.hard[0], problem),
-                load_portfolio(solver, problem).members,
-            )
-            member, _ = new_member(problem, instance, recipe, 3.0)
+            [instance] = resolve(benchmarks.hard[0], problem)
+            [recipe] = load_portfolio(solver, problem).members
+            member, _ = new_member(problem, instance, recipe, 3.0, problem.bound(instance))
             time_taken = seconds(partial(member.run, 3 * TICKS))
             count = member.ledger.counts[member.counters.index(counter)]
             yield f"{solver} on {instance.name}: {count / time_taken:,.0f} {counter}/s"

@@ -15,16 +15,17 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from filelock import FileLock
 from scipy.optimize import nnls
 
 from lkgym.catalog.portfolios import load_portfolio, portfolio_names
 from lkgym.catalog.problems import get_problem
 from lkgym.core.clock import TICKS, cpu_ticks
+from lkgym.core.cost import Cost
 from lkgym.core.episode import Episode
 from lkgym.core.portfolio import Portfolio, Recipe, named_solver
 from lkgym.core.problem import KernelProblem, Problem
 from lkgym.core.solver import UNCALIBRATED, Context
+from lkgym.files.writing import replace_file
 from lkgym.instances.catalog import resolve
 from lkgym.kernels.ledger import new_ledger
 from lkgym.kernels.rng import Rng
@@ -54,10 +55,12 @@ def sample_start(problem: KernelProblem, instance: Any) -> Sample:
     return ledger.counts, min(times), 1.0
 
 
-def new_member(problem: Problem, instance: Any, recipe: Recipe, seconds: float) -> tuple[Any, int]:
+def new_member(
+    problem: Problem, instance: Any, recipe: Recipe, seconds: float, bound: Cost | None = None
+) -> tuple[Any, int]:
     """A member on its first solution, with warm caches, and the CPU ticks that its set-up took."""
     start = problem.start(instance, 1)
-    context = Context(instance, start.tables, None, seconds, problem.weights)
+    context = Context(instance, start.tables, bound, seconds, problem.weights)
     warm = recipe.solver(context, 0, **recipe.parameters)
     warm.offer(start.solution, start.cost)
     warm.run(1)
@@ -114,10 +117,8 @@ def calibrate(problem: KernelProblem, solver: str | None, seconds: float) -> Non
             for sample in sample_member(problem, instance, recipe, seconds)
         ]
         fitted[kind.name] = fit(samples, kind.counters)
-    file = problem.weights_file
-    with FileLock(file.parent / "__pycache__" / "work.lock"):
-        problem.weights = {**json.loads(file.read_text()), **fitted}
-        file.write_text(json.dumps(problem.weights, indent=2) + "\n")
+    problem.weights = {**json.loads(problem.weights_file.read_text()), **fitted}
+    replace_file(problem.weights_file, json.dumps(problem.weights, indent=2) + "\n")
 
 
 def check(problem: KernelProblem, solver: str | None, seconds: float) -> None:

@@ -1,3 +1,4 @@
+import itertools
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -165,6 +166,41 @@ def test_content_counts_once_and_labels_differ():
 def test_wrong_specs(spec, message):
     with pytest.raises(InputError, match=message):
         resolve(spec, JSP)
+
+
+def shops(count=None):
+    return (
+        lkgym.JobShop(machines=[[0]], durations=[[i]]) for i in itertools.islice(itertools.count(1), count)
+    )
+
+
+def test_a_finite_generator_is_drawn_to_its_end():
+    assert [each.durations.item() for each in resolve([shops(2), iter([shops(3)])], JSP)] == [1, 2, 3]
+    assert len(lkgym.evaluate(["round_robin", "ucb"], instances=shops(3), seeds=1, workers=1)) == 6
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda endless: lkgym.ControlEnv("jsp", endless),
+        lambda endless: lkgym.evaluate("ucb", instances=["ta01", endless]),
+        lambda endless: lkgym.evaluate("schedule", instances="ta01", train_instances=endless),
+        lambda endless: lkgym.train_model("schedule", "jsp", "model", instances=endless),
+        lambda endless: lkgym.design_portfolio("jsp", instances=endless, output="design"),
+        lambda endless: lkgym.check_solver(
+            lambda instance, solution, seconds, rng: solution, instances=endless
+        ),
+        lambda endless: lkgym.solve(endless, problem="jsp"),
+    ],
+)
+def test_an_endless_generator_is_refused(call):
+    with pytest.raises(InputError, match="not ended after 10,001"):
+        call(name for name in itertools.repeat("ta02"))
+
+
+def test_an_endless_generator_of_large_instances_is_refused_before_it_fills_the_memory():
+    with pytest.raises(InputError, match="not ended after 33,"):
+        resolve(itertools.repeat(Weights(np.zeros(2**20))), Packing())
 
 
 def test_a_users_problem():

@@ -20,7 +20,7 @@ def _fast_tsp(instance: TSP, budget: float, seed: int) -> Answer:
     if instance.size > _MOST_CITIES:
         return Answer(None, 0.0, f"no matrix is made for over {_MOST_CITIES:,} cities")
     if (distances := _short_distances(instance)) is None:
-        return Answer(None, 0.0, "it refuses distances of over 16 bits")
+        return Answer(None, 0.0, "it takes only whole distances of up to 16 bits")
     find = find_tour  # imports it off the clock
     began, wall = process_time(), perf_counter()
     tour = find(distances, budget, max_threads=1)
@@ -36,7 +36,7 @@ def _short_distances(instance: TSP) -> np.ndarray | None:
     matrix = np.zeros((instance.size, instance.size), np.uint16)
     for city in range(1, instance.size):
         row = edge_lengths(instance, np.full(city, city), np.arange(city))
-        if row.max() >= 2**16:
+        if row.dtype.kind == "f" or row.max() >= 2**16:
             return None
         matrix[city, :city] = matrix[:city, city] = row
     return matrix

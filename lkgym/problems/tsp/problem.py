@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from lkgym.core.cost import Cost
 from lkgym.core.problem import KernelProblem
 lazy from lkgym.kernels.ledger import Ledger, charge
 lazy from lkgym.kernels.rng import Rng
@@ -27,10 +28,10 @@ class TSPProblem(KernelProblem):
     def counters(self) -> tuple[str, ...]:
         return COUNTERS
 
-    def evaluate(self, instance: TSP, solution: np.ndarray) -> int:
+    def evaluate(self, instance: TSP, solution: np.ndarray) -> Cost:
         return tour_length(instance, solution)
 
-    def bound(self, instance: TSP) -> int:
+    def bound(self, instance: TSP) -> Cost:
         """Up to three cities have only one tour."""
         return tour_length(instance, np.arange(instance.size)) if instance.size <= 3 else 0
 

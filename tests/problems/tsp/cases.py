@@ -18,7 +18,10 @@ def random_instance(size, metric="EUC_2D", seed=0):
     if metric == "EXPLICIT":
         upper = np.triu(rng.integers(0, 100, (size, size)))
         return TSP(distances=upper + upper.T)
-    return TSP(rng.uniform(-80, 80, (size, METRICS[metric])).round(2), metric)
+    points = rng.uniform(-80, 80, (size, METRICS[metric]))
+    if metric == "GEO":  # degrees.minutes
+        points = np.trunc(points) + np.fmod(points, 1) * 0.59
+    return TSP(points.round(2), metric)
 
 
 def matrix_of(instance):

@@ -120,5 +120,6 @@ class CpSat:
         with closing(search(self.instance, seconds, seed, self.best, self.linearization)) as reports:
             for found in reports:
                 if found.solution is not None:
-                    self.offer(found.solution, int((found.solution + self.instance.durations).max()))
+                    starts = np.asarray(found.solution)
+                    self.offer(starts, int((starts + self.instance.durations).max()))
                 yield found

@@ -17,7 +17,6 @@ from lkgym.kernels.rng import bits
 from lkgym.kernels.structs import Struct
 from lkgym.problems.tsp.counters import COPIES, COUNTERS, PROBES
 from lkgym.problems.tsp.geometry import distance
-from lkgym.problems.tsp.instance import TSP
 from lkgym.problems.tsp.neighbours import Tables
 from lkgym.problems.tsp.problem import TSPProblem
 from lkgym.problems.tsp.solvers.chained_lk import ChainedLinKernighan
@@ -63,11 +62,7 @@ class Sketch(ChainedLinKernighan):
                 break
 
     def _new_breeder(self, context: Context, sample: np.ndarray) -> EdgeAssembly:
-        whole = context.instance
-        if whole.coordinates is None:
-            part = TSP(distances=whole.distances[np.ix_(sample, sample)])
-        else:
-            part = TSP(whole.coordinates[sample], whole.metric)
+        part = context.instance.part(sample)
         tour, cost, tables = TSPProblem().build(part, self.ledger, self.rng)
         context = replace(context, instance=part, tables=tables, bound=None, weights=_WEIGHTS)
         breeder = EdgeAssembly(context, bits(self.rng), **complete(EdgeAssembly.space, {}))
