@@ -13,12 +13,12 @@ import yaml
 
 from lkgym.core.portfolio import Portfolio, Recipe, named_solver
 from lkgym.core.problem import Problem, lineage
-from lkgym.errors import InputError, unknown
+from lkgym.errors import InputError, require_choice, unknown
 from lkgym.files.text import file_error, reading
 from lkgym.usercode.imports import locate
 
 FORMAT_VERSION = 1
-_KEYS = ("version", "problem", "sharing", "agent", "members")
+_KEYS = ("version", "problem", "sharing", "agent", "members", "speeds", "expert")
 
 
 def load_portfolio(spec: Any, problem: Problem) -> Portfolio:
@@ -33,6 +33,15 @@ def load_portfolio(spec: Any, problem: Problem) -> Portfolio:
     if isinstance(spec, str | os.PathLike):
         return _from_text(os.fspath(spec), problem)
     return Portfolio((Recipe(getattr(spec, "__name__", "solver"), spec),))
+
+
+def expert_of(portfolio: Portfolio, problem: Problem) -> Portfolio:
+    """Its expert alone, or else that of the problem's portfolio `steer`."""
+    if not portfolio.expert and "steer" in portfolio_names(problem):
+        portfolio = load_portfolio("steer", problem)
+    if not portfolio.expert:
+        raise InputError("The portfolio has no expert. Name a solver under its key `expert`.")
+    return Portfolio((portfolio.expert,))
 
 
 def portfolio_names(problem: Problem) -> list[str]:
@@ -115,10 +124,22 @@ def _from_document(document: Mapping[str, Any], problem: Problem, path: Path | N
     if not isinstance(members, Mapping):
         raise InputError("members must map each name to a solver, as in `hot: {solver: NAME}`.")
     recipes = tuple(_recipe(str(name), entry, problem, path) for name, entry in members.items())
+    recipes = _at_speeds(recipes, document.get("speeds") or {})
     options = {key: document[key] for key in ("sharing", "agent") if key in document}
+    if document.get("expert") is not None:
+        options["expert"] = _recipe("expert", document["expert"], problem, path)
     if path is not None:
         options |= {"name": path.stem, "home": path.absolute().parent}
     return Portfolio(recipes, **options)
+
+
+def _at_speeds(recipes: tuple[Recipe, ...], speeds: Any) -> tuple[Recipe, ...]:
+    if not isinstance(speeds, Mapping):
+        raise InputError(f"speeds must map members' names to numbers, not {speeds!r}.")
+    speeds = {
+        require_choice("member", str(name), [one.name for one in recipes]): speeds[name] for name in speeds
+    }
+    return tuple(replace(one, speed=speeds[one.name]) if one.name in speeds else one for one in recipes)
 
 
 def _recipe(name: str, entry: Any, problem: Problem, path: Path | None) -> Recipe:

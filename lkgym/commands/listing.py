@@ -20,7 +20,9 @@ def list_everything() -> None:
         problem = get_problem(name)
         print(f"\nproblem={name}, {env_id}")
         for portfolio in portfolio_names(problem):
-            _row(f"portfolio={portfolio}", ", ".join(load_portfolio(portfolio, problem).names))
+            loaded = load_portfolio(portfolio, problem)
+            speeds = loaded.handicaps and f", at speeds {loaded.handicaps}"
+            _row(f"portfolio={portfolio}", ", ".join(loaded.names) + speeds)
         _row("solvers", ", ".join(problem.solvers))
         _row("sets", ", ".join(set_names(problem)))
     print(f"\nPublic libraries, in {data_folder()}")

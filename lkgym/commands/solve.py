@@ -83,6 +83,8 @@ def _save(search: Search, result: Result, output: Path, arguments: argparse.Name
     state = "optimal" if result.optimal else "stopped early" if result.interrupted else "best found"
     kind = "value" if search.problem.maximise else "cost"
     print(f"{search.instance.label}: {kind} {result.value} ({state}) in {result.elapsed:.2f} s")
+    if result.speeds:
+        print(f"Members were charged as if they ran at other speeds: {result.speeds}")
     text = search.problem.format_solution(search.instance, result.solution)
     try:
         output = output if arguments.output else _unused(output)

@@ -1,7 +1,9 @@
 """One optimisation run: give a member a slice, share solutions, and count what each member did."""
 
+from collections.abc import Mapping
 from functools import cached_property
 from random import Random
+from typing import Any
 
 import numpy as np
 
@@ -65,13 +67,16 @@ class Episode(Timeline):
         self._outside = self._first  # the best solution, until a member holds one as good
         self._holder: Member | None = None
         self._standing: Member | None = None  # the member whose current solution is the episode's
+        self._ready = -1  # the member that can go on with no switch
+        self._steered: Mapping[str, Any] | None = None
+        self._searches = portfolio.searches if sharing == "search" else range(count)
 
     def run(self, index: int, deadline: int) -> None:
         """Let one member work until the clock reads `deadline`."""
-        begun, member = self.elapsed, self._members[index]
+        begun, member = self.elapsed, self._standing
         if not begun + self._shortest <= deadline <= self.budget:
             deadline = min(max(deadline, begun + self._shortest), self.budget)
-        if member is None or member is not self._standing:
+        if member is None or index != self._ready:
             member = self._switch_to(index)
 
         try:
@@ -90,6 +95,10 @@ class Episode(Timeline):
         self.member_calls[index] += 1
         self.last = index
         self.slices.append((index, self.elapsed, self.best_cost))
+
+    def steer(self, parameters: Mapping[str, Any]) -> None:
+        """From now on, use these live parameters in place of the members' own."""
+        self._steered, self._ready = parameters, -1
 
     def stream(self, name: str) -> int:
         """The seed of a named random stream. The agent and the order of runs play no part in it."""
@@ -145,13 +154,24 @@ class Episode(Timeline):
         super().__init__(round(budget * TICKS), started, cost, bound)
 
     def _switch_to(self, index: int) -> Member:
+        """Within one live search only the parameters change."""
+        member, self._ready = self._members[self._searches[index]], index
+        if member is None or member is not self._standing:
+            member = self._hand_over(index)
+        if self.sharing == "search":
+            member.steer(self._steered or self.portfolio.members[index].live)
+            self.member_best[index] = self.best_cost
+        return member
+
+    def _hand_over(self, index: int) -> Member:
         """Offer a member what the sharing mode gives it."""
-        member = known = self._members[index]
+        search = self._searches[index]
+        member = known = self._members[search]
         if member is None:
-            recipe = self.portfolio.members[index]
-            seed = self.stream(f"member/{recipe.name}")
-            member = new_member(recipe, self.problem, self.instance, self._context, seed, self.clock)
-            self._members[index] = member
+            recipes = self.portfolio.members
+            seed = self.stream(f"member/{recipes[search].name}")
+            member = new_member(recipes[index], self.problem, self.instance, self._context, seed, self.clock)
+            self._members[search] = member
         if self.sharing != "none":
             if self.sharing == "current" and self._standing:
                 solution, cost = self._standing.current(), self.current_cost

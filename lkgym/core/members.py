@@ -1,7 +1,8 @@
 """Built-in solvers as members: on the work clock or a real one, and in whole numbers or the user's units."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,8 +10,9 @@ import numpy as np
 
 from lkgym.core.clock import TICKS, timer
 from lkgym.core.cost import Cost
+from lkgym.core.handicap import HandicappedMember
 from lkgym.core.instance import Instance, WholeForm
-from lkgym.core.plugin import CheckedMember
+from lkgym.core.plugin import CheckedMember, PluginMember
 from lkgym.core.portfolio import Recipe
 from lkgym.core.problem import Problem
 from lkgym.core.solver import Context, KernelSolver, Member, Progress
@@ -22,9 +24,12 @@ def new_member(
     recipe: Recipe, problem: Problem, instance: Instance, context: Context, seed: int, clock: str
 ) -> Member:
     """Kernels work on the context's instance, which may be rounded. Plug-ins get the user's own."""
+    if recipe.speed != 1:  # it plans by the time that it will have
+        context, own = replace(context, budget=context.budget * recipe.speed), replace(recipe, speed=1.0)
+        return HandicappedMember(new_member(own, problem, instance, context, seed, clock), recipe.speed)
     if not recipe.is_kernel:
-        return recipe.build(problem, Context(instance, None, None, context.budget, {}), seed, clock)
-    build: Any = partial(recipe.build, problem, context, seed, clock)
+        return PluginMember(recipe.name, recipe.solver, recipe.parameters, problem, instance, seed, clock)
+    build = partial(recipe.solver, context, seed, **recipe.parameters)
     kernel = TimedMember(build, read) if (read := timer(clock)) else KernelMember(build())
     if context.instance is instance or not instance.whole_form:
         return kernel
@@ -43,6 +48,9 @@ class KernelMember:
         self.solver, self._work = solver, solver.run
         self.offer: Callable[[np.ndarray, Any], None] = solver.offer
         self.best, self.current = solver.best, solver.current
+
+    def steer(self, parameters: Mapping[str, Any]) -> None:
+        self.solver.steer(**parameters)
 
     def run(
         self, timeline: Timeline, deadline: int, record: Callable[[int, Cost], None] | None = None
@@ -96,6 +104,9 @@ class RoundedMember(CheckedMember):
     def offer(self, solution: np.ndarray, cost: Cost) -> None:
         super().offer(solution, cost)
         self._kernel.offer(solution, self.problem.cost(self._form.instance, solution))
+
+    def steer(self, parameters: Mapping[str, Any]) -> None:
+        self._kernel.steer(parameters)
 
     def run(self, timeline: Timeline, deadline: int) -> None:
         kernel, finds = self._kernel, []

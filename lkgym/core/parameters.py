@@ -1,8 +1,11 @@
 """A solver's declared parameter space: what a portfolio may set, and what portfolio design explores."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
+
+import numpy as np
 
 from lkgym.errors import InputError, require_integer, require_number, unknown
 
@@ -84,3 +87,37 @@ def complete(space: Space, values: Mapping[str, Any]) -> dict[str, Any]:
         if name not in space:
             raise unknown("parameter", name, space)
     return {name: kind.check(name, values.get(name, kind.default)) for name, kind in space.items()}
+
+
+def value_at(kind: Parameter, place: float) -> Any:
+    """At a position. A real value keeps about four digits, so that it is the same on every machine."""
+    if isinstance(kind, Categorical):
+        return kind.choices[min(int(place * len(kind.choices)), len(kind.choices) - 1)]
+    exact = unrounded(kind, place)
+    if isinstance(kind, Integer):
+        return min(max(round(exact), kind.low), kind.high)
+    if not 0 < place < 1:
+        return float(kind.low if place <= 0 else kind.high)
+    width = kind.high - kind.low
+    digits = 3 - math.floor(math.log10(min(width, exact) if kind.log else width))
+    return float(min(max(round(exact, digits), kind.low), kind.high))
+
+
+def unrounded(kind: Real, place: float) -> float:
+    if kind.log:
+        return float(kind.low * (kind.high / kind.low) ** place)
+    return float(kind.low + place * (kind.high - kind.low))
+
+
+def position(kind: Parameter, value: Any) -> float:
+    """From 0 at the low end to 1 at the high end, on the parameter's own scale. Choices get equal parts."""
+    if isinstance(kind, Categorical):
+        return (kind.choices.index(value) + 0.5) / len(kind.choices)
+    if kind.log:
+        return math.log(value / kind.low) / math.log(kind.high / kind.low)
+    return (value - kind.low) / (kind.high - kind.low)
+
+
+def same_value(first: Any, second: Any) -> bool:
+    """A plug-in's parameter may be an array."""
+    return first is second or bool(np.array_equal(np.asarray(first, object), np.asarray(second, object)))

@@ -11,6 +11,9 @@ or a class that keeps its state between slices:
         def offer(self, solution, value): ...
         def run(self, seconds): ...
 
+        live = ("depth",)  # optional: the parameters that may change during a run
+        def steer(self, depth): ...
+
 The function or `run` returns a solution, a pair (solution, value), a `Found`, or None for nothing new.
 It may instead yield these as it goes: each is then timed, and the generator is closed when the slice ends.
 """
@@ -27,6 +30,7 @@ import numpy as np
 from lkgym.core.clock import TICKS, timer, wall_ticks
 from lkgym.core.cost import Cost, same_cost
 from lkgym.core.instance import Instance
+from lkgym.core.parameters import same_value
 from lkgym.core.problem import Problem
 from lkgym.core.timeline import Timeline
 from lkgym.errors import InputError, LkgymError, SolverError, require_number
@@ -61,6 +65,10 @@ def check_signature(solver: Any, parameters: Mapping[str, Any]) -> None:
         raise InputError(f"{name} is not a solver: expected a Python function or class.") from None
     if is_class and not all(callable(getattr(solver, method, None)) for method in ("offer", "run")):
         raise InputError(f"{name} is not a solver: a class needs offer(solution, value) and run(seconds).")
+    if is_class and getattr(solver, "live", ()) and not callable(getattr(solver, "steer", None)):
+        raise InputError(
+            f"{name} has live parameters, so it needs steer(**parameters) to be told of a change."
+        )
     if list(signature.parameters)[: len(needed)] != needed:
         raise InputError(f"{name} is not a solver: its arguments must begin with ({', '.join(needed)}).")
     try:
@@ -75,6 +83,7 @@ class CheckedMember:
     def __init__(self, name: str, problem: Problem, instance: Instance) -> None:
         self.name, self.problem, self.instance = name, problem, instance
         self.best_cost: Cost = math.inf
+        self.current_cost: Cost = math.inf
         self.proved, self.repeatable = False, True
 
     def offer(self, solution: np.ndarray, cost: Cost) -> None:
@@ -99,6 +108,7 @@ class PluginMember(CheckedMember):
         self,
         name: str,
         solver: Callable[..., Any],
+        parameters: Mapping[str, Any],
         problem: Problem,
         instance: Instance,
         seed: int,
@@ -107,7 +117,16 @@ class PluginMember(CheckedMember):
         super().__init__(name, problem, instance)
         self._solver, self._rng, self._timer = solver, np.random.default_rng(seed), timer(clock)
         self._object: Any = None  # a class's instance, built in its first slice so that it is charged
+        self._parameters = dict(parameters)
         self._offered = False
+        self._untold: Mapping[str, Any] = {}  # the live parameters, if they have changed since its last slice
+
+    def steer(self, parameters: Mapping[str, Any]) -> None:
+        if not isinstance(self._solver, type):
+            self._parameters = dict(parameters)
+        elif not all(same_value(self._parameters[name], value) for name, value in parameters.items()):
+            self._parameters |= parameters
+            self._untold = parameters
 
     def offer(self, solution: np.ndarray, cost: Cost) -> None:
         super().offer(solution, cost)
@@ -151,11 +170,14 @@ class PluginMember(CheckedMember):
             raise SolverError(f"The member {self.name!r} raised {described(error)}") from error
 
     def _call(self, seconds: float) -> Any:
-        if not isinstance(getattr(self._solver, "func", None), type):
-            return self._solver(self.instance, self.current(), seconds, self._rng)
+        if not isinstance(self._solver, type):
+            return self._solver(self.instance, self.current(), seconds, self._rng, **self._parameters)
         start = wall_ticks()
         if self._object is None:
-            self._object = self._solver(self.instance, self._rng)
+            self._object = self._solver(self.instance, self._rng, **self._parameters)
+        elif self._untold:
+            self._object.steer(**self._untold)
+        self._untold = {}
         if self._offered:
             self._object.offer(self.current(), self.problem.signed(self.current_cost))
             self._offered = False

@@ -3,19 +3,19 @@
 import pkgutil
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from lkgym.core.parameters import Parameter, Space, complete
-from lkgym.core.plugin import PluginMember, check_signature
+from lkgym.core.parameters import Parameter, Space, complete, same_value
+from lkgym.core.plugin import check_signature
 from lkgym.core.problem import Problem
-from lkgym.core.solver import Context, KernelSolver, Member
-from lkgym.errors import InputError, require_choice, unknown
+from lkgym.core.solver import KernelSolver
+from lkgym.errors import InputError, require_choice, require_number, unknown
 from lkgym.hashing import digest
 from lkgym.usercode.identity import identify
 
-SHARING = ("best", "current", "none")
+SHARING = ("best", "current", "none", "search")
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class Recipe:
     name: str
     solver: Any
     parameters: Mapping[str, Any] = field(default_factory=dict)
+    speed: float = 1.0  # it is charged as if it ran this many times as fast
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not self.name:
@@ -37,9 +38,11 @@ class Recipe:
                 declared = {name: value for name, value in given.items() if name in self.space}
                 parameters = {**given, **complete(self.space, declared)}
                 check_signature(self.solver, parameters)
+            object.__setattr__(self, "parameters", parameters)
+            object.__setattr__(self, "speed", require_number("Its speed", self.speed, 1e-6, 1e6))
+            self.live  # noqa: B018 (reading it checks it)
         except InputError as error:
             raise InputError(f"Member {self.name!r}: {error}") from None
-        object.__setattr__(self, "parameters", parameters)
 
     @property
     def is_kernel(self) -> bool:
@@ -52,19 +55,22 @@ class Recipe:
             raise InputError("Its space must map names to lkgym.Real, lkgym.Integer or lkgym.Categorical.")
         return space
 
+    @cached_property
+    def live(self) -> dict[str, Any]:
+        """The parameters that may change during a run. A function gets its own anew in every slice."""
+        if not isinstance(self.solver, type):
+            return dict(self.parameters)
+        names = getattr(self.solver, "live", ())
+        if isinstance(names, str) or not set(names) <= self.space.keys():
+            raise InputError(f"`live` must list parameters of the solver's space, not {names!r}.")
+        return {name: self.parameters[name] for name in names}
+
     def hashes(self) -> tuple[str, str]:
         """Of its solver and its parameters. The problem's revision stands for a built-in solver's source."""
+        parameters = {**self.parameters, **({"@speed": self.speed} if self.speed != 1 else {})}
         if not self.is_kernel:
-            return identify(self.solver), identify(None, self.parameters)
-        return self.solver.name, digest(
-            digest([digest(list(pair)) for pair in sorted(self.parameters.items())])
-        )
-
-    def build(self, problem: Problem, context: Context, seed: int, clock: str) -> Member:
-        if self.is_kernel:
-            return self.solver(context, seed, **self.parameters)
-        solver = partial(self.solver, **self.parameters)
-        return PluginMember(self.name, solver, problem, context.instance, seed, clock)
+            return identify(self.solver), identify(None, parameters)
+        return self.solver.name, digest(digest([digest(list(pair)) for pair in sorted(parameters.items())]))
 
 
 @dataclass(frozen=True)
@@ -74,6 +80,7 @@ class Portfolio:
     agent: Any = "rl_double"  # what `solve` uses unless it is given another
     name: str = "custom"
     home: Path = Path()  # where the agent's code or model is sought: beside the file, if there is one
+    expert: Recipe | None = None  # what `agent=expert` runs. It is no member.
 
     def __post_init__(self) -> None:
         require_choice("sharing mode", self.sharing, SHARING)
@@ -95,6 +102,34 @@ class Portfolio:
     def digest(self) -> str:
         solvers, parameters = zip(*(member.hashes() for member in self.members), strict=True)
         return digest(self.names, solvers, parameters)
+
+    @property
+    def handicaps(self) -> str:
+        """The speeds that differ from the true ones, as in "tsab=0.001"."""
+        return ", ".join(f"{member.name}={member.speed:g}" for member in self.members if member.speed != 1)
+
+    @cached_property
+    def searches(self) -> tuple[int, ...]:
+        """For each member, the first that has the same solver. Under sharing "search" they are one."""
+        first: dict[int, int] = {}
+        return tuple(first.setdefault(id(one.solver), index) for index, one in enumerate(self.members))
+
+    def require_steerable(self) -> None:
+        """Refuse members of one search that differ in what cannot change while it runs."""
+        for member, first in zip(self.members, self.searches, strict=True):
+            other = self.members[first]
+            names = sorted({*member.parameters, *other.parameters} - {*member.live, *other.live})
+            fixed = [
+                name
+                for name in names
+                if not same_value(member.parameters.get(name), other.parameters.get(name))
+            ]
+            if fixed or member.speed != other.speed:
+                raise InputError(
+                    f"With sharing=search, {other.name!r} and {member.name!r} are one search, whose "
+                    f"{(fixed or ['speed'])[0]} cannot change during a run. Give both the same value, or use "
+                    f"sharing=best. Its live parameters are: {', '.join(member.live) or 'none'}."
+                )
 
     def __deepcopy__(self, memo: Any) -> Portfolio:
         return self

@@ -52,6 +52,9 @@ class Member(Protocol):
     def offer(self, solution: np.ndarray, cost: Any, /) -> None:
         """Take over a solution, without changing the array. This comes before the first `run`."""
 
+    def steer(self, parameters: Mapping[str, Any], /) -> None:
+        """Go on with these values of its live parameters, and change nothing else."""
+
     def run(self, timeline: Timeline, deadline: int) -> None:
         """Work until about then. Move the clock on, for any set-up and offer too, and record new bests."""
 
@@ -72,6 +75,7 @@ class KernelSolver(ABC):
     name: ClassVar[str]
     counters: ClassVar[tuple[str, ...]]  # the names of the counters that it charges, by index
     space: ClassVar[Space] = {}
+    live: ClassVar[tuple[str, ...]] = ()  # the parameters that may change during a run
 
     def __init__(self, context: Context, seed: int) -> None:
         bound = -NO_COST if context.bound is None else int(context.bound)
@@ -86,6 +90,9 @@ class KernelSolver(ABC):
     @abstractmethod
     def offer(self, solution: np.ndarray, cost: int) -> None:
         """Take over a solution. This sets `ledger.current`, and `ledger.best` if it is lower."""
+
+    def steer(self, *args: Any, **parameters: Any) -> None:  # noqa: B027
+        """Take a value for each live parameter, by name. The values that it has already change nothing."""
 
     @abstractmethod
     def best(self) -> np.ndarray: ...

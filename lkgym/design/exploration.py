@@ -10,20 +10,10 @@ from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
 
-from lkgym.core.parameters import Real, Space
+from lkgym.core.parameters import Real, Space, position, value_at
 from lkgym.design.lab import Lab
 from lkgym.design.regression import Fit, regress_blocked
-from lkgym.design.space import (
-    Configuration,
-    around,
-    centre,
-    coded,
-    distinct,
-    grid,
-    ordered,
-    position,
-    value_at,
-)
+from lkgym.design.space import Configuration, around, centre, coded, distinct, grid, ordered
 
 MAX_ROUNDS = 10
 _USUAL_STEPS = 3  # of a path, for sharing out the trials

@@ -102,7 +102,7 @@ def run_design(spec: ProblemSpec, options: Options, destination: Destination | N
         lab.say(f"{describe_trials(target.space, options)} of {options.describe_budget()}.")
         if len(stage):
             lab.say(f"{len(stage)} trials are stored, and will not run again.")
-        prepare(player, instances, show)
+        prepare([player], instances, show)
         study = conduct(lab, target.space, options)
         episodes.save_plan()
         if not episodes.repeatable:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from lkgym.core.parameters import Real, Space
+from lkgym.core.parameters import Real, Space, position, value_at
 from lkgym.design.lab import Lab
-from lkgym.design.space import Configuration, defaults, distinct, latin_hypercube, position, value_at
+from lkgym.design.space import Configuration, defaults, distinct, latin_hypercube
 
 ELITES = 5
 _BATCH = 4  # new configurations between two choices of the elites

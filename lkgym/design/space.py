@@ -1,7 +1,4 @@
-"""Moving about a parameter space. A range is a parameter with narrower bounds, or with fewer choices.
-
-A value's position runs from 0 at the low end to 1 at the high end, on the parameter's own scale.
-"""
+"""Moving about a parameter space. A range is a parameter with narrower bounds, or with fewer choices."""
 
 import itertools
 import math
@@ -12,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy.stats import qmc
 
-from lkgym.core.parameters import Categorical, Integer, Parameter, Real, Space
+from lkgym.core.parameters import Categorical, Integer, Parameter, Real, Space, position, unrounded, value_at
 
 Configuration = dict[str, Any]  # a value for each parameter, in the space's order
 
@@ -38,32 +35,6 @@ def ordered(space: Space) -> dict[str, Real]:
     }
 
 
-def value_at(kind: Parameter, place: float) -> Any:
-    """A real value keeps about four digits, so that files are readable and equal on every machine."""
-    if isinstance(kind, Categorical):
-        return kind.choices[min(int(place * len(kind.choices)), len(kind.choices) - 1)]
-    exact = _unrounded(kind, place)
-    if isinstance(kind, Integer):
-        return min(max(round(exact), kind.low), kind.high)
-    if not 0 < place < 1:
-        return float(kind.low if place <= 0 else kind.high)
-    width = kind.high - kind.low
-    digits = 3 - math.floor(math.log10(min(width, exact) if kind.log else width))
-    return float(min(max(round(exact, digits), kind.low), kind.high))
-
-
-def _unrounded(kind: Real, place: float) -> float:
-    if kind.log:
-        return float(kind.low * (kind.high / kind.low) ** place)
-    return float(kind.low + place * (kind.high - kind.low))
-
-
-def position(kind: Real, value: float) -> float:
-    if kind.log:
-        return math.log(value / kind.low) / math.log(kind.high / kind.low)
-    return (value - kind.low) / (kind.high - kind.low)
-
-
 def coded(axes: Mapping[str, Real], configurations: Sequence[Configuration]) -> np.ndarray:
     """[configuration, axis], from −1 at the low end to 1 at the high end."""
     return np.array([[2 * position(k, one[name]) - 1 for name, k in axes.items()] for one in configurations])
@@ -74,8 +45,8 @@ def around(kind: Real, place: float, width: float) -> Real:
     start = min(max(place - width / 2, 0.0), 1 - width)
     if not isinstance(kind, Integer):
         return between(kind, value_at(kind, start), value_at(kind, round(start + width, 12)))
-    low = max(math.floor(_unrounded(kind, start) + 1e-9), kind.low)
-    high = min(max(math.ceil(_unrounded(kind, start + width) - 1e-9), low + 2), kind.high)
+    low = max(math.floor(unrounded(kind, start) + 1e-9), kind.low)
+    high = min(max(math.ceil(unrounded(kind, start + width) - 1e-9), low + 2), kind.high)
     return between(kind, min(low, high - 2), high)  # three values at least, so that it has a middle
 
 

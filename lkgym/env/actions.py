@@ -1,6 +1,7 @@
-"""The four action forms. Each is a view of one thing: run this member until this time."""
+"""The action forms. Each is a view of one thing: run this member until this time."""
 
 from abc import ABC, abstractmethod
+from math import dist
 from operator import index
 from typing import Any
 
@@ -8,6 +9,8 @@ import numpy as np
 from gymnasium import spaces
 
 from lkgym.core.episode import Episode
+from lkgym.core.parameters import position, value_at
+from lkgym.core.portfolio import Portfolio
 from lkgym.errors import InputError
 
 RUNGS = 8  # the ladder runs from 1/256 of the budget to 1/2
@@ -20,8 +23,14 @@ type Slices = list[tuple[int, int]]  # members, each with its deadline
 class ActionForm(ABC):
     expects: str
 
+    names: tuple[str, ...] = ()  # of the parameters that it sets
+
     def __init__(self, members: int, slices: int) -> None:
         self.members, self.slices = members, slices
+
+    @classmethod
+    def on(cls, portfolio: Portfolio, slices: int) -> ActionForm:
+        return cls(len(portfolio.members), slices)
 
     @abstractmethod
     def space(self) -> spaces.Space[Any]: ...
@@ -31,7 +40,7 @@ class ActionForm(ABC):
         """What the `step`th action, counted from 1, asks for."""
 
     def refusal(self, action: Any) -> InputError:
-        expected = self.expects.format(last=self.members - 1, count=self.members)
+        expected = self.expects.format(last=self.members - 1, count=len(self.names) or self.members)
         return InputError(f"The action {action!r} is not {expected}.")
 
     def _member(self, value: Any) -> int:
@@ -105,9 +114,50 @@ class Weights(ActionForm):
         return slices
 
 
+class Parameters(Select):
+    """Sets the live parameters of the portfolio's one search. The nearest member is said to have run."""
+
+    expects = "{count} positions from 0 to 1"
+
+    def __init__(self, portfolio: Portfolio, slices: int) -> None:
+        super().__init__(len(portfolio.members), slices)
+        first = portfolio.members[0]
+        self._kinds = {name: first.space[name] for name in first.live if name in first.space}
+        if any(portfolio.searches) or not self._kinds:
+            raise InputError(
+                "action=parameters needs members that are configurations of one solver, which declares live "
+                "parameters in its space."
+            )
+        self.names, self._live = tuple(self._kinds), [member.live for member in portfolio.members]
+        self._points = [
+            [position(kind, live[name]) for name, kind in self._kinds.items()] for live in self._live
+        ]
+
+    @classmethod
+    def on(cls, portfolio: Portfolio, slices: int) -> ActionForm:
+        return cls(portfolio, slices)
+
+    def space(self) -> spaces.Space[Any]:
+        return spaces.Box(0.0, 1.0, (len(self.names),), np.float32)
+
+    def decode(self, action: Any, episode: Episode, step: int) -> Slices:
+        point = action.tolist() if isinstance(action, np.ndarray) else list(map(float, action))
+        if not all(0 <= place <= 1 for place in point):
+            raise ValueError
+        distances = [dist(point, other) for other in self._points]
+        nearest = distances.index(min(distances))
+        values = {
+            name: value_at(kind, place)
+            for (name, kind), place in zip(self._kinds.items(), point, strict=True)
+        }
+        episode.steer(self._live[nearest] | values)
+        return [(nearest, self._deadline(episode, step))]
+
+
 ACTIONS: dict[str, type[ActionForm]] = {
     "select": Select,
     "timed": Timed,
     "ladder": Ladder,
     "weights": Weights,
+    "parameters": Parameters,
 }

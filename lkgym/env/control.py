@@ -53,7 +53,8 @@ class ControlEnv(gymnasium.Env[np.ndarray, Any]):
         )
         self.member_names: tuple[str, ...] = self.settings.portfolio.names
         self.observation_names = observation_names(self.member_names)
-        self._form = ACTIONS[self.settings.action](len(self.member_names), self.settings.slices)
+        self._form = ACTIONS[self.settings.action].on(self.settings.portfolio, self.settings.slices)
+        self.parameter_names = self._form.names
         self._reward: Reward = reward if callable(reward := self.settings.reward) else REWARDS[reward]
         self.action_space = self._form.space()
         self.observation_space = spaces.Box(0.0, 1.0, (len(self.observation_names),), np.float32)

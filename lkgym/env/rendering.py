@@ -59,4 +59,5 @@ def _draw_slices(axes: Axes, episode: Episode) -> None:
         axes.broken_barh(own, (member - 0.4, 0.8), color=colormaps["tab10"](member % 10), linewidth=0)
     axes.set_yticks(range(len(names)), names, fontsize=min(9, 80 / len(names)))
     axes.set_ylim(len(names) - 0.5, -0.5)
-    axes.set_xlabel(f"{episode.clock} seconds")
+    speeds = episode.portfolio.handicaps
+    axes.set_xlabel(f"{episode.clock} seconds" + (speeds and f", at speeds {speeds}"))

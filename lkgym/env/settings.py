@@ -14,7 +14,7 @@ from lkgym.core.portfolio import SHARING, Portfolio
 from lkgym.core.problem import Problem
 from lkgym.env.actions import ACTIONS
 from lkgym.env.rewards import REWARDS, Reward
-from lkgym.errors import require_choice, require_integer, require_number, unknown
+from lkgym.errors import InputError, require_choice, require_integer, require_number, unknown
 
 type PortfolioSpec = (
     str | os.PathLike[str] | Portfolio | Callable[..., Any] | Mapping[str, Any] | Sequence[PortfolioSpec]
@@ -28,9 +28,9 @@ class Settings:
     Args:
         portfolio: A name, a file, a solver, a mapping from names to members, or a list of these.
         budget: Seconds an episode.
-        slices: Steps an episode for "select" and "weights". By default 32, or four a member if that is more.
-        action: "select", "timed", "ladder" or "weights".
-        sharing: "best", "current" or "none". By default the portfolio's own.
+        slices: Steps an episode, where actions choose no time. By default 32, or four a member if more.
+        action: "select", "timed", "ladder", "weights" or "parameters".
+        sharing: "best", "current", "none" or "search". By default the portfolio's own.
         clock: "work", "cpu" or "wall".
         reward: "improvement", "anytime", or a function of the `info` before and after a step.
     """
@@ -46,7 +46,16 @@ class Settings:
     def resolved(self, problem: Problem) -> ResolvedSettings:
         portfolio = load_portfolio(self.portfolio, problem)
         slices = min(max(32, 4 * len(portfolio.members)), MAX_SLICES) if self.slices is None else self.slices
-        sharing = portfolio.sharing if self.sharing is None else self.sharing
+        usual = "search" if self.action == "parameters" else portfolio.sharing
+        sharing = usual if self.sharing is None else self.sharing
+        if sharing == "search":
+            portfolio.require_steerable()
+        if self.action == "parameters":
+            if sharing != "search":
+                raise InputError(
+                    f"action=parameters steers one live search, so it needs sharing=search, not {sharing}."
+                )
+            ACTIONS[self.action].on(portfolio, 1)  # which refuses members that are not one
         return ResolvedSettings(
             portfolio=portfolio,
             budget=require_number("The budget in seconds", self.budget, 1e-6, 1e6),

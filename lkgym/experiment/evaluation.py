@@ -128,7 +128,7 @@ def run_experiment(experiment: Experiment, destination: Destination | None, show
         stage.require_same_tasks(plan, episodes)  # a refusal should wait for neither compiling nor training
         if stage.folder and not stage.old:
             stage.folder.save()  # so that a run that is stopped in either can be resumed
-        prepare(players[0], instances, show)
+        prepare(players, instances, show)
         if any(player.spec.needs_fit for player in players):
             trainer = Trainer(problem, settings, experiment.train_instances, instances, runner, show)
             home = stage.folder.models if stage.folder else Path(stack.enter_context(TemporaryDirectory()))

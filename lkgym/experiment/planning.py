@@ -43,7 +43,8 @@ def _tasks(episodes: Sequence[EpisodeSpec]) -> list[Task]:
 
 
 def _portfolio(player: Player) -> PortfolioEntry:
-    return PortfolioEntry(player.settings.portfolio.name, list(player.settings.portfolio.names))
+    portfolio = player.settings.portfolio
+    return PortfolioEntry(portfolio.name, list(portfolio.names), portfolio.handicaps)
 
 
 def _entry(player: Player) -> AgentEntry:

@@ -49,6 +49,7 @@ def episode_row(record: Record, plan: Plan) -> Row:
     row |= {f"time:{name}": time for name, time in zip(portfolio.members, record.member_time, strict=True)}
     shared = plan.problem, plan.revision, portfolio.name, task.portfolio, task.budget, plan.clock
     row |= zip(_SETTINGS, (*shared, entry.slices, entry.sharing, entry.action), strict=True)
+    row |= {"speeds": portfolio.speeds} if portfolio.speeds else {}
     return row | {"digest": record.digest, "key": record.key}
 
 

@@ -15,8 +15,6 @@ from rich.text import Text
 
 from lkgym.core.episode import warm_up
 from lkgym.core.instance import Instance
-from lkgym.core.portfolio import Portfolio
-from lkgym.core.problem import Problem
 from lkgym.env.budget import check_budget
 from lkgym.play.player import Player
 
@@ -98,12 +96,10 @@ class _Announcer(event.Listener):
         pass
 
 
-def compile_members(problem: Problem, instance: Instance, portfolio: Portfolio, show: bool) -> None:
-    with event.install_listener("numba:compile", _Announcer(show)):
-        warm_up(problem, instance, portfolio)
-
-
-def prepare(player: Player, instances: Sequence[Instance], show: bool) -> None:
+def prepare(players: Sequence[Player], instances: Sequence[Instance], show: bool) -> None:
     """Compile or load every kernel now, so that workers find them in the cache, and check the budget."""
-    compile_members(player.problem, instances[0], player.settings.portfolio, show)
-    check_budget(player.problem, instances, player.settings)
+    problem = players[0].problem
+    with event.install_listener("numba:compile", _Announcer(show)):
+        for player in players:
+            warm_up(problem, instances[0], player.played)
+    check_budget(problem, instances, players[0].settings)

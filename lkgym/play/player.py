@@ -6,8 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from lkgym.agents.expert import Expert
+from lkgym.catalog.portfolios import expert_of, load_portfolio
 from lkgym.core.agent import Agent, Resets
 from lkgym.core.instance import Instance
+from lkgym.core.portfolio import Portfolio
 from lkgym.core.problem import Problem
 from lkgym.env.control import ControlEnv
 from lkgym.env.settings import ResolvedSettings, Settings
@@ -22,6 +25,7 @@ class Player:
     spec: AgentSpec
     problem: Problem
     settings: ResolvedSettings
+    expert: Portfolio | None = None  # what plays in place of the task's portfolio, for `agent=expert`
 
     @classmethod
     def of(cls, spec: AgentSpec, problem: Problem, settings: Settings) -> Player:
@@ -30,9 +34,17 @@ class Player:
         slices = next(
             (n for n in (traits.slices, settings.slices, traits.usual_slices) if n is not None), None
         )
-        sharing = traits.sharing or settings.sharing or traits.usual_sharing
-        own = replace(settings, action=traits.action, slices=slices, sharing=sharing)
-        return cls(spec, problem, own.resolved(problem))
+        portfolio, usual = load_portfolio(settings.portfolio, problem), traits.usual_sharing
+        if (usual, portfolio.sharing, spec.card) == ("best", "search", None):
+            usual = None  # a live search holds the best already
+        sharing = traits.sharing or settings.sharing or usual
+        own = replace(settings, portfolio=portfolio, action=traits.action, slices=slices, sharing=sharing)
+        expert = expert_of(portfolio, problem) if isinstance(spec.agent, Expert) else None
+        return cls(spec, problem, own.resolved(problem), expert)
+
+    @property
+    def played(self) -> Portfolio:
+        return self.expert or self.settings.portfolio
 
     @property
     def label(self) -> str:
@@ -51,7 +63,7 @@ class Player:
         """A hash of all that its episodes depend on, besides their tasks and seeds."""
         own = self.settings
         setting = self.problem.name, self.revision, own.slices, own.action, own.sharing, own.clock
-        return digest(self.spec.identity, setting)
+        return digest(self.spec.identity, setting, *([self.expert.digest] if self.expert else []))
 
     @property
     def caveat(self) -> str:
@@ -65,17 +77,16 @@ class Player:
     @property
     def is_built_in(self) -> bool:
         """Whether its episodes run no code of the user's."""
-        own = self.settings
-        is_plain = not own.portfolio.has_plugins and isinstance(own.reward, str)
+        is_plain = not self.played.has_plugins and isinstance(self.settings.reward, str)
         return is_plain and self.has_built_in_agent and is_built_in(self.problem)
 
     @property
     def code(self) -> list[Any]:
-        solvers = [member.solver for member in self.settings.portfolio.members]
+        solvers = [member.solver for member in self.played.members]
         return [self.spec.code, self.problem, self.settings.reward, *solvers]
 
     def make_env(self, *instances: Instance) -> ControlEnv:
-        env = ControlEnv(self.problem, list(instances), **vars(self.settings))
+        env = ControlEnv(self.problem, list(instances), **vars(self.settings) | {"portfolio": self.played})
         env.checks_budget = False  # `prepare` has, once for all the episodes
         return env
 

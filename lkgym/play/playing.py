@@ -52,6 +52,9 @@ class EpisodeSpec:
         except (Exception, SystemExit) as error:
             return self.blank_record(described(error))
         record = _filled(self.blank_record(), episode, time.process_time() - mark)
+        if self.player.expert:
+            idle = [0.0] * len(self.player.settings.portfolio.members)
+            record = replace(record, member_time=idle, slice_member=[], slice_end=[], slice_cost=[])
         if steps and self.audit:
             _audit(self.player, episode.stream("agent"), steps)
         if steps and self.observed:

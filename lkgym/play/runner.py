@@ -41,7 +41,7 @@ class Runner(Workers):
 
 
 def packer_for(player: Player) -> Callable[[Any], bytes]:
-    parameters = [member.parameters for member in player.settings.portfolio.members]
+    parameters = [member.parameters for member in player.played.members]
     packer = Packer([]) if player.is_built_in else Packer(player.code, player.spec.agent, parameters)
 
     def pack(job: Any) -> bytes:

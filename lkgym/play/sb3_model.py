@@ -61,6 +61,7 @@ class SB3Model(Agent):
             )
         problem, settings = env.get_attr("problem", 0)[0], env.get_attr("settings", 0)[0]
         instances = {one.digest: one for each in env.get_attr("instances") for one in each}
+        self.action = settings.action
         self.card = Card.of(label, self, {}, problem, settings, list(instances.values()))
 
     def __deepcopy__(self, memo: Any) -> SB3Model:
@@ -68,7 +69,9 @@ class SB3Model(Agent):
 
     def reset(self, members: Sequence[str], budget: float, rng: np.random.Generator) -> None:
         super().reset(members, budget, rng)
-        shape, space = (len(observation_names(members)),), ACTIONS[self.action](len(members), 1).space()
+        shape, space = (len(observation_names(members)),), self.policy.action_space
+        if self.action != "parameters":  # whose number the environment checks
+            space = ACTIONS[self.action](len(members), 1).space()
         if self.policy.observation_space.shape != shape or self.policy.action_space != space:
             raise InputError(
                 f"The model takes observations of shape {self.policy.observation_space.shape} and acts in "

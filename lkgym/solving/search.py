@@ -23,7 +23,7 @@ from lkgym.env.settings import PortfolioSpec, Settings
 from lkgym.errors import InputError, LkgymError, require_choice, require_integer
 from lkgym.instances.catalog import InstancesSpec, load, resolve
 from lkgym.instances.references import reference
-from lkgym.play.display import compile_members, handling, shown, watching
+from lkgym.play.display import handling, prepare, shown, watching
 from lkgym.play.parsing import AgentLike, default_agent, parse_agent
 from lkgym.play.player import make_player
 from lkgym.play.playing import play
@@ -43,6 +43,7 @@ class Result:
         elapsed: Seconds on the clock.
         agent: The name of the agent that shared out the time.
         interrupted: Whether a signal ended the search.
+        speeds: The portfolio's handicaps, as in "tsab=0.001". Usually there are none.
     """
 
     cost: Cost
@@ -52,6 +53,7 @@ class Result:
     elapsed: float
     agent: str
     interrupted: bool = False
+    speeds: str = ""
 
 
 def solve(
@@ -133,7 +135,7 @@ class Search:
         return self.problem.signed(min(costs)) if costs else None
 
     def compile(self, show: bool) -> None:
-        compile_members(self.problem, self.instance, self._portfolio, show)
+        prepare([self.player], [self.instance], show)
 
     def interrupt(self, *_: Any) -> None:
         """Stop at the next chance. A plug-in may give none for a while, so a second call does not wait."""
@@ -171,7 +173,7 @@ class Search:
 
     def _work(self, worker: int) -> None:
         env, seed = self.player.make_env(self.instance), (self.seed + (worker << 40)) % (MAX_SEED + 1)
-        env.checks_budget, began = worker == 0, wall_ticks()
+        began = wall_ticks()
         try:
             episode = play(self.player, env, seed, self._between(worker, began))
         except BaseException:
@@ -222,6 +224,7 @@ class Search:
             elapsed=(self._real if best.clock == "wall" else max(one.elapsed for one in episodes)) / TICKS,
             agent=self.player.label,
             interrupted=self._interrupted,
+            speeds=self.player.played.handicaps,
         )
 
     def _is_proved(self, cost: Cost) -> bool:

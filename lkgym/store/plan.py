@@ -46,6 +46,11 @@ class Task:
 class PortfolioEntry:
     name: str
     members: list[str]
+    speeds: str = ""  # its handicaps
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} at speeds {self.speeds}" if self.speeds else self.name
 
 
 @dataclass

@@ -43,7 +43,7 @@ def train_model(
     player, show = Player.of(parse_agent(agent), problem, given), shown(progress)
     with Runner(workers) as runner:
         trainer = Trainer(problem, given, instances, [], runner, show)
-        prepare(player, trainer.instances, show)
+        prepare([player], trainer.instances, show)
         trainer.fit(player, folder, folder.with_name(f"{folder.name}.{trainer.key(player)[:8]}.checkpoints"))
     return folder
 

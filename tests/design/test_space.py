@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from lkgym import Integer, Real
-from lkgym.design.space import around, centre, latin_hypercube, levels, position, value_at
+from lkgym.core.parameters import position, value_at
+from lkgym.design.space import around, centre, latin_hypercube, levels
 from tests.design.synthetic import SPACE, inside
 
 KINDS = [

@@ -1,10 +1,11 @@
 import pytest
 
 from lkgym import Categorical, InputError, Integer, Real
+from lkgym.core.parameters import value_at
 from lkgym.design.lab import UNITS
 from lkgym.design.options import BUILDERS, TUNERS, Options
 from lkgym.design.report import design_report, draw
-from lkgym.design.space import defaults, describe, value_at
+from lkgym.design.space import defaults, describe
 from tests.design.synthetic import SPACE, bowl, inside, study
 
 OPTIMUM = {"heat": 0.15, "rate": 0.8}

@@ -28,7 +28,7 @@ class Section:
         self.budgets = (
             " to ".join(f"{budget:g}" for budget in sorted({*budgets[:1], *budgets[-1:]})) or "some"
         )
-        names = some(list(dict.fromkeys(entry.name for entry in plan.portfolios.values())))
+        names = some(list(dict.fromkeys(entry.title for entry in plan.portfolios.values())))
         self.title = printable(f"{plan.problem}, portfolio {names}, {self.budgets} s of {plan.clock} time")
         self.episodes = collect(runs)
         statuses = Counter(gap.status for gap in self.episodes.gaps)

@@ -15,6 +15,7 @@ _FEW_FOR_BOOTSTRAP = 10
 
 def cautions(comparison: Comparison) -> list[str]:
     return [
+        *on_handicaps(comparison.table),
         *_on_pairing(comparison),
         *on_zero_references(comparison),
         *_on_references(comparison),
@@ -44,6 +45,12 @@ def mismatches(table: pd.DataFrame) -> str:
             values = "; ".join(f"{value} for {names}" for value, names in agents.items())
             text += f" The agents differ in their {name.removesuffix('_digest')}: {values}."
     return text
+
+
+def on_handicaps(table: pd.DataFrame) -> list[str]:
+    if "speeds" not in table or not (speeds := sorted(set(table["speeds"].dropna()))):
+        return []
+    return [f"Handicap: members were charged as if they ran at other speeds ({'; '.join(speeds)})."]
 
 
 def on_zero_references(comparison: Comparison) -> list[str]:

@@ -75,7 +75,7 @@ def _look_ahead(job: StudyJob, instances: list[Instance], phases: int) -> None:
 def _best_episodes(folder: Path) -> list[Record]:
     best: dict[tuple[int, str], Record] = {}
     for record in read_episodes(folder):
-        if record.error is None:
+        if record.error is None and (record.slice_member or record.optimal):  # the expert has no slices
             run = record.seed, record.digest
             best[run] = min(record, best.get(run, record), key=lambda each: (each.cost, each.agent))
     return [best[run] for run in sorted(best)]
