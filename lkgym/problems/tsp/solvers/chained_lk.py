@@ -10,7 +10,7 @@ from lkgym.kernels.rng import exponential
 from lkgym.kernels.structs import Struct
 from lkgym.problems.tsp.neighbours import WIDTH
 from lkgym.problems.tsp.solvers.descent import MAX_DEPTH, undo
-from lkgym.problems.tsp.solvers.kicks import Kicker, kick, new_kicker
+from lkgym.problems.tsp.solvers.kicks import MAX_CUTS, Kicker, kick, new_kicker
 from lkgym.problems.tsp.solvers.walk import Walk, WalkingSolver, before_kick, repair
 
 
@@ -31,8 +31,9 @@ class ChainedLinKernighan(WalkingSolver):
         "focus": Integer(1, 100, 3, log=True),
         "depth": Integer(1, MAX_DEPTH, 10),
         "breadth": Integer(2, WIDTH, 6),
-        "cuts": Integer(3, 8, 4),
+        "cuts": Integer(3, MAX_CUTS, 4),
     }
+    live = tuple(space)
 
     def __init__(
         self,
@@ -48,6 +49,11 @@ class ChainedLinKernighan(WalkingSolver):
         super().__init__(context, seed, depth, breadth)
         kicker = new_kicker(self.rng, cuts=cuts, walk=walk, focus=focus)
         self.chain = Chain(walk=self.walk, kicker=kicker, temperature=temperature)
+
+    def steer(self, temperature: float, walk: int, focus: int, depth: int, breadth: int, cuts: int) -> None:
+        kicker, descent = self.chain.kicker, self.walk.descent
+        self.chain.temperature, descent.depth, descent.breadth = temperature, depth, breadth
+        kicker.cuts, kicker.walk, kicker.focus = cuts, walk, focus
 
     def offer(self, solution: np.ndarray, cost: int) -> None:
         if cost != self.ledger.best:  # else it is this member's own, and its walk goes on

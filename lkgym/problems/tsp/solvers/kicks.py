@@ -10,18 +10,20 @@ from lkgym.problems.tsp.counters import HOPS
 from lkgym.problems.tsp.solvers.descent import Descent, exchange, push
 from lkgym.problems.tsp.solvers.tour import place, successor
 
+MAX_CUTS = 8
+
 
 class Kicker(Struct):
     rng: Rng
     cuts: int  # 3 swaps two paths; 4 is the double bridge
     walk: int  # random steps along candidate edges from one cut to the next
     focus: int  # the first cut is the most wasteful of this many random edges
-    tails: np.ndarray = zeros(np.int64, "cut")  # in tour order
-    heads: np.ndarray = zeros(np.int64, "cut")
+    tails: np.ndarray = zeros(np.int64, MAX_CUTS)  # in tour order
+    heads: np.ndarray = zeros(np.int64, MAX_CUTS)
 
 
 def new_kicker(rng: Rng, cuts: int, walk: int, focus: int) -> Kicker:
-    return Kicker({"cut": cuts}, rng=rng, cuts=cuts, walk=walk, focus=focus)
+    return Kicker(rng=rng, cuts=cuts, walk=walk, focus=focus)
 
 
 @kernel

@@ -47,6 +47,7 @@ class Sketch(ChainedLinKernighan):
         "share": Real(0.01, 0.2, 0.15, log=True),
         "halvings": Integer(1, 8, 2),
     }
+    live = ChainedLinKernighan.live  # the sample is drawn once
 
     def __init__(self, context: Context, seed: int, share: float, halvings: int, **chain: Any) -> None:
         super().__init__(context, seed, **chain)
