@@ -65,13 +65,18 @@ class ChainedLinKernighan(WalkingSolver):
 
 @kernel
 def _search(chain: Chain) -> None:
-    walk, descent = chain.walk, chain.walk.descent
-    tour, ledger = descent.tour, descent.tour.ledger
-    while running(ledger):
-        if descent.waiting == 0:
-            before_kick(walk)
-            scale = kick(chain.kicker, descent)
-            chain.allowance = chain.temperature * scale * exponential(chain.kicker.rng)
-        if repair(walk) and walk.kicked and tour.cost - walk.cost_before > chain.allowance:
-            undo(descent, walk.mark)
-            ledger.current = tour.cost
+    while running(chain.walk.descent.tour.ledger):
+        advance(chain)
+
+
+@kernel
+def advance(chain: Chain) -> None:
+    """One unit of repair, after a kick if the last repair has ended."""
+    walk, descent, tour = chain.walk, chain.walk.descent, chain.walk.descent.tour
+    if descent.waiting == 0:
+        before_kick(walk)
+        scale = kick(chain.kicker, descent)
+        chain.allowance = chain.temperature * scale * exponential(chain.kicker.rng)
+    if repair(walk) and walk.kicked and tour.cost - walk.cost_before > chain.allowance:
+        undo(descent, walk.mark)
+        tour.ledger.current = tour.cost

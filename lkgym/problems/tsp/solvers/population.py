@@ -22,7 +22,6 @@ _BUCKETS = 32
 class Population(Struct):
     assembly: Assembly
     cycles: Cycles
-    selectivity: int  # a tour adopts the best one in this many of its children
     champion: int
     costs: np.ndarray = zeros(np.int64, "tour")
     tallies: np.ndarray = zeros(np.int16, "city", _BUCKETS)  # the tours that have such an edge
@@ -35,13 +34,12 @@ class Population(Struct):
     adopted: int  # children, by all tours but the champion
 
 
-def new_population(tables: Tables, ledger: Ledger, rng: Rng, tours: int, selectivity: int) -> Population:
+def new_population(tables: Tables, ledger: Ledger, rng: Rng, tours: int) -> Population:
     lengths, tallies = {"tour": tours + 1, "city": len(tables.degrees)}, np.arange(2 * tours + 2)
     return Population(
         lengths,
         assembly=Assembly(lengths, tables=tables, ledger=ledger),
         cycles=Cycles(lengths, ledger=ledger, rng=rng, longest=LONGEST),
-        selectivity=selectivity,
         champion=tours,
         # Rounding hides any difference between maths libraries.
         entropies=np.rint(np.diff(-tallies * np.log(np.maximum(tallies, 1))) * 1024).astype(np.int64),
@@ -76,11 +74,11 @@ def _retally(population: Population, amount: int) -> int:
 
 
 @kernel
-def pair(population: Population, tour: int, donor: int) -> None:
-    """Begin to cross the tour with the donor: each alternating cycle of the two is a child."""
+def pair(population: Population, tour: int, donor: int, selectivity: int) -> None:
+    """Begin a crossing. Each alternating cycle is a child, and one in `selectivity` may be adopted."""
     find_cycles(population.cycles, population.assembly.links, tour, donor)
     population.crossing, population.tour, population.tried = True, tour, 0
-    population.places = (population.cycles.count + population.selectivity - 1) // population.selectivity
+    population.places = (population.cycles.count + selectivity - 1) // selectivity
 
 
 @kernel

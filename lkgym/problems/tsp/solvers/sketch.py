@@ -20,7 +20,8 @@ from lkgym.problems.tsp.geometry import distance
 from lkgym.problems.tsp.neighbours import Tables
 from lkgym.problems.tsp.problem import TSPProblem
 from lkgym.problems.tsp.solvers.chained_lk import ChainedLinKernighan
-from lkgym.problems.tsp.solvers.eax import FEWEST_TOURS, EdgeAssembly, seconds_a_tour
+from lkgym.problems.tsp.solvers.eax import FEWEST_TOURS, EdgeAssembly
+from lkgym.problems.tsp.solvers.evolution import seconds_a_tour
 from lkgym.problems.tsp.solvers.walk import take_over
 
 # The sample's search moves in plain counts, since the path may not depend on calibration.

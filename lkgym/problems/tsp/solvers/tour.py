@@ -46,6 +46,13 @@ def new_tour(geometry: Geometry, ledger: Ledger) -> Tour:
     return Tour(lengths, geometry=geometry, ledger=ledger)
 
 
+def solution_of(tour: Tour) -> np.ndarray:
+    """The order of the cities, by the instance's own numbers."""
+    order = np.empty(len(tour.entries), np.uint32)
+    write(tour, order)
+    return tour.geometry.labels.take(order)
+
+
 @kernel
 def place(tour: Tour, city: int) -> int:
     """A number that grows along the tour. Its lowest bit is the side of the city that faces forward."""

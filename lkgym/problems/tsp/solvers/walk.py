@@ -4,11 +4,12 @@ import numpy as np
 
 from lkgym.core.solver import Context, KernelSolver
 from lkgym.kernels.compiler import kernel
-from lkgym.kernels.ledger import charge, prove, record
+from lkgym.kernels.ledger import Ledger, charge, prove, record
 from lkgym.kernels.structs import Struct
 from lkgym.problems.tsp.counters import CALLS, COPIES, COUNTERS, TRIALS
+from lkgym.problems.tsp.neighbours import Tables
 from lkgym.problems.tsp.solvers.descent import JOURNAL, Descent, improve_next, new_descent, pop, push
-from lkgym.problems.tsp.solvers.tour import Tour, adjacent, flip, load, new_tour, write
+from lkgym.problems.tsp.solvers.tour import Tour, adjacent, flip, load, new_tour, solution_of, write
 
 _UNIT = 10_000  # trials; most repairs need fewer, so a slice seldom ends on a kicked tour
 
@@ -24,17 +25,21 @@ class Walk(Struct):
     order: np.ndarray  # scratch
 
 
+def new_walk(tables: Tables, ledger: Ledger, depth: int, breadth: int) -> Walk:
+    return Walk(
+        descent=new_descent(tables, ledger, depth, breadth),
+        best=new_tour(tables.geometry, ledger),
+        order=np.zeros(len(tables.degrees), np.uint32),
+    )
+
+
 class WalkingSolver(KernelSolver):
     counters = COUNTERS
 
     def __init__(self, context: Context, seed: int, depth: int, breadth: int) -> None:
         super().__init__(context, seed)
         self.geometry = context.tables.geometry
-        self.walk = Walk(
-            descent=new_descent(context.tables, self.ledger, depth, breadth),
-            best=new_tour(self.geometry, self.ledger),
-            order=np.zeros(context.instance.size, np.uint32),
-        )
+        self.walk = new_walk(context.tables, self.ledger, depth, breadth)
         charge(self.ledger, CALLS, 10)
 
     def offer(self, solution: np.ndarray, cost: int) -> None:
@@ -42,14 +47,10 @@ class WalkingSolver(KernelSolver):
         take_over(self.walk)
 
     def best(self) -> np.ndarray:
-        return self._solution(self.walk.best)
+        return solution_of(self.walk.best)
 
     def current(self) -> np.ndarray:
-        return self._solution(self.walk.descent.tour)
-
-    def _solution(self, tour: Tour) -> np.ndarray:
-        write(tour, self.walk.order)
-        return self.geometry.labels.take(self.walk.order)
+        return solution_of(self.walk.descent.tour)
 
 
 @kernel

@@ -5,7 +5,7 @@ import pytest
 
 import lkgym
 from lkgym.problems.tsp.instance import METRICS, TSP
-from lkgym.problems.tsp.solvers.eax import population_size
+from lkgym.problems.tsp.solvers.evolution import population_size
 from tests.problems.tsp.cases import PROBLEM, edges_of, matrix_of, random_instance, started
 
 every_solver = pytest.mark.parametrize("solver", PROBLEM.solvers)
