@@ -20,11 +20,13 @@ from lkgym.experiment.statistics.resampling import (
     least_p,
     paired_t_test,
 )
-from lkgym.studies.headroom.stages import AHEAD, LABEL, TEST, TRAIN
+from lkgym.studies.handicaps import marked
+from lkgym.studies.headroom import expert
+from lkgym.studies.headroom.stages import AHEAD, EXPERT, LABEL, TEST, TRAIN
 
 MEMBER, BASELINE, CONTROL, ORACLE, UPPER = "member", "baseline", "control", "oracle", "upper"
 _UNFAIR = (
-    "The look-ahead is not a fair agent. It starts from the best of all the episodes on an instance and "
+    "The look-ahead is not a fair agent. It starts from the best episode of the fair rows on an instance and "
     "seed, tries other endings on snapshots, and is charged only for the one that it keeps. So it also picks "
     "lucky random streams, and no policy should be expected to reach it. It is a search, not a proven bound."
 )
@@ -38,12 +40,16 @@ def report(results: Results) -> Findings:
     section, training = results.section(TEST, *([] if failure else [AHEAD])), results.section(TRAIN)
     comparison = ranked(section)
     exact = gains(section, comparison, baseline=ranked(training).ranking.query("not oracle")["agent"].iloc[0])
+
+    def named(role: str) -> list[str]:
+        return exact["agent"][exact["role"] == role].tolist()
+
     notes = [f"There is no look-ahead. {failure}" if failure else _UNFAIR, _CHOSEN]
     # The section's own cautions on significance are about testing every pair, which is not done here.
     notes += [note for note in section.notes if not note.startswith(("Too few", "Too many"))]
     if least_p(len(comparison.pairing.instances), (exact["role"] == CONTROL).sum()) > LEVEL:
         notes.append(f"There are too few instances for any gain to be significant at p ≤ {LEVEL}.")
-    return Findings(
+    findings = Findings(
         f"Headroom: {section.title}",
         verdicts(exact),
         section.facts(),
@@ -52,16 +58,24 @@ def report(results: Results) -> Findings:
         [
             figures.anytime(section, comparison),
             figures.allocation(section, comparison),
-            tables.instances(section, comparison, unfair=[LABEL]),
+            tables.instances(section, comparison, unfair=[LABEL, *named(EXPERT)]),
         ],
     )
+    if named(EXPERT):
+        best = exact["agent"][exact["role"].isin([BASELINE, MEMBER])].iloc[0]
+        beside = expert.against(comparison, named(EXPERT)[0], named(CONTROL), named(BASELINE)[0], best)
+        findings.tables.append(expert.table(beside))
+        findings.verdicts.append(expert.verdict(beside))
+    return marked(findings, section)
 
 
 def gains(section: Section, comparison: Comparison, baseline: str) -> pd.DataFrame:
     """A row for each agent and the per-instance oracle, from the lowest MRE. Gains are over `baseline`."""
     base, errors = comparison.agents.index(baseline), comparison.errors
     exact = comparison.ranking[["agent", "mre", "mre_low", "mre_high"]].copy()
-    exact.insert(1, "role", [_role(section, agent, baseline) for agent in comparison.agents])
+    experts = expert.experts(section, comparison)
+    roles = [EXPERT if agent in experts else _role(section, agent, baseline) for agent in comparison.agents]
+    exact.insert(1, "role", roles)
     exact["gain"] = (errors[base] - errors).mean(axis=1)
     exact["gain_low"], exact["gain_high"] = bootstrap_interval(errors[base] - errors)
     # Below a reference, errors have no meaningful ratio.
@@ -103,7 +117,9 @@ def verdicts(exact: pd.DataFrame) -> list[str]:
         baseline,
         f"Knowing the best member for each instance would gain {gain(best[ORACLE])} on it.",
     ]
-    if upper and upper.gain > 0:
+    if upper and EXPERT in best and best[EXPERT].gain > max(upper.gain, 0):
+        lines.append(f"The look-ahead gains {gain(upper)}, and the expert more: {gain(best[EXPERT])}.")
+    elif upper and upper.gain > 0:
         lines.append(f"A policy is unlikely to gain more than the look-ahead, which gains {gain(upper)}.")
     elif upper:
         lines.append(
@@ -123,7 +139,7 @@ def _role(section: Section, agent: str, baseline: str) -> str:
 def _table(exact: pd.DataFrame, comparison: Comparison) -> Table:
     percent, rows = percent_format(exact["mre"].to_numpy()), []
     for row in exact.itertuples():
-        style = {BASELINE: "best", ORACLE: "oracle", UPPER: "oracle"}.get(row.role, "")
+        style = {BASELINE: "best", ORACLE: "oracle", UPPER: "oracle", EXPERT: "oracle"}.get(row.role, "")
         name = row.agent + {BASELINE: " (best in training)", ORACLE: " (oracle)"}.get(row.role, "")
         interval = f"[{percent(row.gain_low)}, {percent(row.gain_high)}]"
         gain = [

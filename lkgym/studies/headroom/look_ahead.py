@@ -8,6 +8,7 @@ from typing import Any
 from lkgym.core.clock import TICKS
 from lkgym.core.cost import Cost
 from lkgym.core.episode import Episode
+from lkgym.core.portfolio import Portfolio
 from lkgym.core.record import Record
 from lkgym.env.actions import Select
 from lkgym.errors import SolverError
@@ -34,12 +35,21 @@ class LookAhead(EpisodeSpec):
         settings, start = replace(self.player.settings, sharing=self.sharing), self.start
         env = replace(self.player, settings=settings).make_env(self.instance)
         env.reset(seed=self.seed)
-        route = [
-            (one, round(end * TICKS)) for one, end in zip(start.slice_member, start.slice_end, strict=True)
-        ]
+        route = route_of(start, settings.portfolio)
         best = improve(env.episode, route, start.trace_cost[-1], self.phases, settings.slices)
         best.verified_solution()
         return best
+
+
+def route_of(record: Record, portfolio: Portfolio) -> Slices:
+    """Deadlines that play the episode again.
+
+    A handicapped member's own time is rounded up, so it gets a tick less, or it might make one more move.
+    """
+    return [
+        (member, round(end * TICKS) - (portfolio.members[member].speed != 1))
+        for member, end in zip(record.slice_member, record.slice_end, strict=True)
+    ]
 
 
 def improve(episode: Episode, route: Slices, cost: Cost, phases: int, slices: int) -> Episode:

@@ -1,5 +1,6 @@
 """The runs behind the headroom report."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from lkgym.studies.job import StudyJob, listed
 
 TRAIN, TEST, AHEAD = "train", "test", "look-ahead"
 LABEL = "look-ahead (not fair)"
+RANDOM, EXPERT = "simple_random", "expert"
 
 
 def run(job: StudyJob) -> None:
@@ -32,9 +34,15 @@ def run(job: StudyJob) -> None:
     # Shards divide the instances, since the look-ahead starts from all the episodes on one.
     if instances := resolve(experiment.instances, problem)[shard::shards]:
         agents = [_trained_for(spec, own["episodes"]) for spec in listed(job.config["agents"])]
+        if experiment.settings.resolved(problem).portfolio.expert:
+            agents += [name for name in (RANDOM, EXPERT) if name not in map(_label, agents)]
         job.play(TEST, [ALL_SINGLES, *agents], instances=instances, shard=0, shards=1)
         _look_ahead(job, instances, phases)
     job.play(TRAIN, ALL_SINGLES, instances=experiment.train_instances, seeds=seeds)
+
+
+def _label(spec: Any) -> Any:
+    return spec.get("label", spec.get("name")) if isinstance(spec, Mapping) else spec
 
 
 def _trained_for(spec: Any, episodes: Any) -> Any:
@@ -75,7 +83,12 @@ def _look_ahead(job: StudyJob, instances: list[Instance], phases: int) -> None:
 def _best_episodes(folder: Path) -> list[Record]:
     best: dict[tuple[int, str], Record] = {}
     for record in read_episodes(folder):
-        if record.error is None and (record.slice_member or record.optimal):  # the expert has no slices
+        # The expert has no slices to follow. Nor has an episode that ended with its first solution.
+        if record.error is None and (record.slice_member or record.cost == record.initial_cost):
             run = record.seed, record.digest
-            best[run] = min(record, best.get(run, record), key=lambda each: (each.cost, each.agent))
+            best[run] = min(record, best.get(run, record), key=_merit)
     return [best[run] for run in sorted(best)]
+
+
+def _merit(record: Record) -> tuple[Any, ...]:
+    return record.cost, not record.slice_member, record.agent
