@@ -59,7 +59,9 @@ def _numbered(family: str, first: int, last: int, digits: int = 2) -> list[str]:
     return [f"{family}{number:0{digits}}" for number in range(first, last + 1)]
 
 
-_MIX = [(kind, 20, 20) for kind in ("rand", "flow", "mc", "rand", "flow", "jc")]
+_MIXED_KINDS = ("rand", "flow", "mc", "rand", "flow", "jc")
+_MIX = [(kind, 20, 20) for kind in _MIXED_KINDS]
+_SMALL = [(kind, side, side) for side in range(12, 21, 2) for kind in _MIXED_KINDS]
 _PAPER = {"train": 60, "test": 40}  # of each of the first three kinds
 
 COLLECTION = Collection(
@@ -68,6 +70,8 @@ COLLECTION = Collection(
     generated={
         "train": _MIX * 10,
         "test": _MIX * 5,
+        "small-train": _SMALL,
+        "small-test": _SMALL,
         "tiny": [("rand", 15, 15), ("flow", 15, 12), ("flow", 14, 14)],
         "sizes": [
             ("flow", 10, 10),
