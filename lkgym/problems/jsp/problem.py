@@ -20,6 +20,7 @@ class JobShopProblem(KernelProblem):
         "tsab": f"{_SOLVERS}.tsab:Tsab",
         "tabu": f"{_SOLVERS}.tabu:Tabu",
         "memetic": f"{_SOLVERS}.memetic:Memetic",
+        "steered": f"{_SOLVERS}.steered:Steered",
         "texture": f"{_SOLVERS}.tree.texture:Texture",
         "settimes": f"{_SOLVERS}.tree.settimes:SetTimes",
         "lns": f"{_SOLVERS}.tree.lns:LargeNeighbourhood",

@@ -105,11 +105,15 @@ class CpSat:
     """CP-SAT cannot pause, so each slice is a new search from the best schedule held."""
 
     space = {"linearization": Integer(0, 2, 0)}
+    live = tuple(space)
 
     def __init__(self, instance: JobShop, rng: np.random.Generator, linearization: int = 0) -> None:
         self.instance, self.rng, self.linearization = instance, rng, linearization
         self.best: np.ndarray | None = None
         self.makespan = 0
+
+    def steer(self, linearization: int) -> None:
+        self.linearization = linearization
 
     def offer(self, solution: np.ndarray, value: int) -> None:
         if self.best is None or value < self.makespan:

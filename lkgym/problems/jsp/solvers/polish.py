@@ -15,14 +15,17 @@ _UNIT = 30_000  # counts
 
 
 class Polish:
-    def __init__(self, context: Context, seed: int, seconds: float, solution: np.ndarray, cost: int) -> None:
-        context = replace(context, budget=seconds, weights=_WEIGHTS)
+    def __init__(self, context: Context, seed: int, solution: np.ndarray, cost: int) -> None:
+        context = replace(context, weights=_WEIGHTS)
         self.solver = LargeNeighbourhood(context, seed, **complete(LargeNeighbourhood.space, {}))
         self.solver.offer(solution, cost)
-        self.cost, self.left = cost, round(seconds / _SECONDS_A_COUNT)
+        self.cost, self.counts = cost, 0
+
+    def has_run(self, seconds: float) -> bool:
+        return self.counts >= round(seconds / _SECONDS_A_COUNT)
 
     def advance(self) -> int:
         """Search a little, and return the counts that it took."""
         used, cost, *_ = self.solver.run(_UNIT)
-        self.cost, self.left = int(cost), self.left - used
+        self.cost, self.counts = int(cost), self.counts + used
         return used

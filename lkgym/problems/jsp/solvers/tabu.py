@@ -26,10 +26,15 @@ class Tabu(LocalSearch):
         "tenure": Real(2, 50, 7, log=True),
         "patience": Real(0.1, 10_000, 2000, log=True),  # idle iterations per operation, then back to the best
     }
+    live = tuple(space)
 
     def __init__(self, context: Context, seed: int, tenure: float, patience: float) -> None:
         super().__init__(context, seed)
-        self.state = State(patience=patience * self.shop.size, walk=new_walk(self.shop.size, tenure))
+        self.state = State(walk=new_walk(self.shop.size, tenure))
+        self.steer(tenure, patience)
+
+    def steer(self, tenure: float, patience: float) -> None:
+        self.state.walk.tenure, self.state.patience = tenure, int(patience * self.shop.size)
 
     def offer(self, solution: np.ndarray, cost: int) -> None:
         if cost != self.ledger.best:

@@ -12,6 +12,7 @@ from lkgym.problems.jsp.solvers.base import LocalSearch
 from lkgym.problems.jsp.solvers.graph import Graph, at, can_pass, copy, move, swap_at_random, trace
 from lkgym.problems.jsp.solvers.loading import begin_load, continue_load
 
+MAX_TENURE = 40
 MAX_PERIOD = 100  # of a cycle of makespans
 REPEATS = 2 * MAX_PERIOD  # iterations that must follow the period before it counts as a cycle
 _SLOTS = 1024  # of the cycle test's two tables; a power of two
@@ -23,7 +24,7 @@ class Elites(Struct):
     top: int  # the slot of the newest
     count: int
     end: np.ndarray = zeros(np.int64, "slot", "node")
-    tabu: np.ndarray = zeros(np.int64, "slot", "age")
+    tabu: np.ndarray = zeros(np.int64, "slot", MAX_TENURE)
     untried: np.ndarray = zeros(np.uint32, "slot", "swap")
     untried_count: np.ndarray = zeros(np.int64, "slot")
 
@@ -37,6 +38,7 @@ class Cycles(Struct):
 
 
 class State(Struct):
+    tenure: int
     patience: int
     kicks: int
     kicks_left: int
@@ -45,7 +47,7 @@ class State(Struct):
     jumped: bool  # the schedule is an elite, and `swaps` holds its untried ones
     swap_count: int
     swaps: np.ndarray = zeros(np.uint32, "swap")  # each is the first of two neighbours on a machine
-    tabu: np.ndarray = zeros(np.int64, "age")  # the arcs that may not be reversed, oldest first
+    tabu: np.ndarray = zeros(np.int64, MAX_TENURE)  # oldest first; the last `tenure` arcs may not be reversed
     elites: Elites
     cycles: Cycles
 
@@ -53,20 +55,24 @@ class State(Struct):
 class Tsab(LocalSearch):
     name = "tsab"
     space = {
-        "tenure": Integer(1, 40, 8),
+        "tenure": Integer(1, MAX_TENURE, 8),
         "elites": Integer(1, 20, 5),
         "patience": Integer(10, 100_000, 1000, log=True),
         "kicks": Integer(1, 1000, 20, log=True),
     }
+    live = ("tenure", "patience", "kicks")
 
     def __init__(
         self, context: Context, seed: int, tenure: int, elites: int, patience: int, kicks: int
     ) -> None:
         super().__init__(context, seed)
-        lengths = {"slot": elites, "node": len(self.graph.end), "age": tenure, "swap": self.shop.size}
-        self.state = State(
-            lengths, patience=patience, kicks=kicks, record=NO_COST, elites=Elites(lengths), cycles=Cycles()
-        )
+        lengths = {"slot": elites, "node": len(self.graph.end), "swap": self.shop.size}
+        self.state = State(lengths, record=NO_COST, elites=Elites(lengths), cycles=Cycles())
+        self.steer(tenure, patience, kicks)
+
+    def steer(self, tenure: int, patience: int, kicks: int) -> None:
+        state = self.state
+        state.tenure, state.patience, state.kicks = tenure, patience, kicks
 
     def offer(self, solution: np.ndarray, cost: int) -> None:
         self.stand_on(solution, cost)
@@ -143,7 +149,7 @@ def estimate_swap(graph: Graph, first: int) -> int:
 @kernel
 def _take_swap(state: State, graph: Graph) -> int:
     """Remove and return the best swap that is allowed or promises a record, or else the oldest tabu one."""
-    swaps, tabu = state.swaps, state.tabu
+    swaps, tabu = state.swaps, state.tabu[-state.tenure :]
     chosen, least_wait, lowest = 0, NO_COST, NO_COST
     for index in range(state.swap_count):
         first = swaps[index]
@@ -154,7 +160,7 @@ def _take_swap(state: State, graph: Graph) -> int:
         if (wait < least_wait) | ((wait == least_wait) & (value < lowest)):
             chosen, least_wait, lowest = index, wait, value
     for _ in range(least_wait):
-        _forbid(tabu, tabu[-1])
+        _forbid(state.tabu, tabu[-1])
     first = swaps[chosen]
     state.swap_count -= 1
     swaps[chosen] = swaps[state.swap_count]
@@ -192,7 +198,7 @@ def _push_elite(state: State, graph: Graph, ledger: Ledger) -> None:
     elites.count = min(elites.count + 1, len(elites.end))
     elites.untried_count[slot] = state.swap_count
     copy(graph.end, elites.end[slot], ledger)
-    copy(state.tabu, elites.tabu[slot], ledger)
+    copy(state.tabu[-state.tenure :], elites.tabu[slot][-state.tenure :], ledger)
     copy(state.swaps[: state.swap_count], elites.untried[slot], ledger)
 
 
@@ -203,7 +209,7 @@ def _jump_back(state: State, graph: Graph, ledger: Ledger) -> None:
     state.cycles.streak = 0
     if elites.count:
         state.jumped, state.swap_count = True, elites.untried_count[slot]
-        copy(elites.tabu[slot], state.tabu, ledger)
+        copy(elites.tabu[slot][-state.tenure :], state.tabu[-state.tenure :], ledger)
         copy(elites.untried[slot][: state.swap_count], state.swaps, ledger)
         elites.top, elites.count = (slot - 1) % len(elites.end), elites.count - 1
     else:

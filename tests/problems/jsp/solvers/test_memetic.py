@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from lkgym.instances.jsp import generate
+from lkgym.problems.jsp.solvers.evolution import POLISH, mix
 from lkgym.problems.jsp.solvers.loading import begin_sort
-from lkgym.problems.jsp.solvers.memetic import POLISH, Memetic, mix
+from lkgym.problems.jsp.solvers.memetic import Memetic
 from lkgym.problems.jsp.solvers.pool import least_useful, new_pool
 from tests.problems.jsp.shops import PROBLEM, loaded, member, run, sequences, unit
 

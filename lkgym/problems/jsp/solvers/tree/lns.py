@@ -5,6 +5,8 @@ even if that is no shorter or slightly longer. Both try the order with more slac
 present one, so each new schedule differs throughout its window and leaves room for the next.
 """
 
+from typing import Any
+
 import numpy as np
 
 from lkgym.core.parameters import Integer, Real
@@ -70,10 +72,9 @@ class LargeNeighbourhood(LocalSearch):
         "partial": Real(0.0, 1.0, 0.1),
         "temperature": Real(0.0, 1.0, 0.04),
     }
+    live = tuple(space)
 
-    def __init__(
-        self, context: Context, seed: int, patience: int, walks: float, partial: float, temperature: float
-    ) -> None:
+    def __init__(self, context: Context, seed: int, **live: Any) -> None:
         super().__init__(context, seed)
         shop = self.shop
         engine = new_engine(shop, min(shop.size, MAX_WINDOW), self.ledger)
@@ -83,13 +84,15 @@ class LargeNeighbourhood(LocalSearch):
             window=new_window(shop, self.graph),
             conflicts=Conflicts({"operation": shop.size, "machine": shop.machines}),
             rng=self.rng,
-            patience=patience,
-            walks=walks,
-            partial=partial,
-            temperature=temperature * shop.horizon / shop.size,
             size=np.array([[size if kind == EVERYTHING else size / FREE for kind in KINDS] for _ in MOVES]),
         )
         self._offered = b""
+        self.steer(**live)
+
+    def steer(self, patience: int, walks: float, partial: float, temperature: float) -> None:
+        state = self.state
+        state.patience, state.walks, state.partial = patience, walks, partial
+        state.temperature = temperature * self.shop.horizon / self.shop.size
 
     def offer(self, solution: np.ndarray, cost: int) -> None:
         """It walks on if it has been offered this schedule last time, or holds it as its best."""

@@ -44,12 +44,16 @@ class State(Struct):
 class SetTimes(TreeSolver):
     name = "settimes"
     space = {"width": Integer(1, 100, 2), "leap": LEAP}
+    live = ("width",)
 
     def __init__(self, context: Context, seed: int, width: int, leap: float) -> None:
         super().__init__(context, seed, leap)
         shop = context.tables
         lengths = {"job": shop.jobs, "operation": shop.size, "level": len(self.bounds.engine.second)}
         self.state = State(lengths, bounds=self.bounds, width=width, limit=width)
+
+    def steer(self, width: int) -> None:
+        self.state.width = width
 
     def search(self) -> None:
         _search(self.state)

@@ -43,10 +43,14 @@ class State(Struct):
 class Texture(TreeSolver):
     name = "texture"
     space = {"top": Real(0.0, 1.0, 0.1), "leap": LEAP}
+    live = ("top",)
 
     def __init__(self, context: Context, seed: int, top: float, leap: float) -> None:
         super().__init__(context, seed, leap)
         self.state = State(bounds=self.bounds, peaks=new_peaks(self.bounds.engine), rng=self.rng, top=top)
+
+    def steer(self, top: float) -> None:
+        self.state.top = top
 
     def search(self) -> None:
         _search(self.state)
