@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 import lkgym
 from lkgym.catalog.portfolios import load_portfolio
@@ -64,13 +65,13 @@ def test_a_study_resumes_and_keeps_its_episodes(tmp_path):
     assert write_report(folder).chapters[0].facts["Seeds"] == "2"
 
 
-def test_a_design_resumes_without_a_new_trial(tmp_path):
+def test_a_design_of_an_earlier_solver_revision_is_refused_and_left_whole(tmp_path):
     folder = shutil.copytree(V1 / "design", tmp_path / "design")
-    trials = (folder / "trials/episodes.jsonl").read_bytes()
     held = {"temperature": 1000, "alpha": 0.9, "tabu_length": [5, 7], "limit": 0.01}
     options = read_plan(folder).config["options"] | {"parameters": held}
-    design = lkgym.design_portfolio(
-        "qap", resume=folder, instances=next(read_episodes(folder / "trials")).instance, **options
-    )
-    assert (folder / "trials/episodes.jsonl").read_bytes() == trials
-    assert design.path.read_bytes() == (V1 / "design/portfolio.yaml").read_bytes()
+    instance = next(read_episodes(folder / "trials")).instance
+    with pytest.raises(lkgym.InputError, match=r"Cannot resume .*the solver revision"):
+        lkgym.design_portfolio("qap", resume=folder, instances=instance, **options)
+    for file in (V1 / "design").rglob("*.*"):
+        assert (folder / file.relative_to(V1 / "design")).read_bytes() == file.read_bytes()
+    assert write_report(folder).chapters[0].facts["Members"] == "3"

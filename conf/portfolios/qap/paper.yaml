@@ -1,7 +1,7 @@
 # Five points in the DOE ranges of Gunawan, Lau and Mısır (2016), Table 1.
 version: 1
 problem: qap
-sharing: current
+sharing: search
 agent: {name: learning_automata, slices: 1000}
 members:
   group1_hot: {solver: sa_ts, temperature: 6378, alpha: 0.945, tabu_length: 5, limit: 0.01}

@@ -1,7 +1,7 @@
 # Five points in the DOE ranges of Gunawan, Lau and Mısır (2016), Table 4.
 version: 1
 problem: tsp
-sharing: current
+sharing: search
 agent: {name: learning_automata, slices: 1000}
 members:
   bridge_1: {solver: ils, iterations: 600, strength: 1, tolerance: 4, kick: 4}

@@ -13,6 +13,7 @@ lazy from lkgym.problems.qap.tables import Tables
 class QAPProblem(KernelProblem):
     name = "qap"
     suffix = ".sln"
+    revision = 2
     solvers = {
         "sa_ts": "lkgym.problems.qap.solvers.sa_ts:AnnealingTabu",
         "tabu": "lkgym.problems.qap.solvers.tabu:IteratedTabu",

@@ -17,6 +17,7 @@ lazy from lkgym.problems.tsp.neighbours import Tables, new_tables
 class TSPProblem(KernelProblem):
     name = "tsp"
     suffix = ".tour"
+    revision = 2
     solvers = {
         "ils": "lkgym.problems.tsp.solvers.ils:IteratedLocalSearch",
         "chained_lk": "lkgym.problems.tsp.solvers.chained_lk:ChainedLinKernighan",

@@ -33,18 +33,20 @@ class IteratedLocalSearch(WalkingSolver):
         "tolerance": Integer(1, 10, 5),  # Tl_nip
         "kick": Categorical((3, 4), 4),  # P_c
     }
+    live = tuple(space)
 
     def __init__(
         self, context: Context, seed: int, iterations: int, strength: int, tolerance: int, kick: int
     ) -> None:
         super().__init__(context, seed, depth=1, breadth=WIDTH)
-        self.cycle = Cycle(
-            walk=self.walk,
-            kicker=new_kicker(self.rng, cuts=kick, walk=5, focus=1),
-            iterations=iterations,
-            strength=strength,
-            tolerance=tolerance,
-        )
+        kicker = new_kicker(self.rng, cuts=4, walk=5, focus=1)  # with room for the larger kick
+        self.cycle = Cycle(walk=self.walk, kicker=kicker)
+        self.steer(iterations, strength, tolerance, kick)
+
+    def steer(self, iterations: int, strength: int, tolerance: int, kick: int) -> None:
+        cycle = self.cycle
+        cycle.iterations, cycle.strength, cycle.tolerance = iterations, strength, tolerance
+        cycle.kicker.cuts = kick
 
     def search(self) -> None:
         _search(self.cycle)
