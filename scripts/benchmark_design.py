@@ -12,8 +12,8 @@ from measuring import command_line, evaluate, into, show
 
 import lkgym
 from lkgym.commands.exits import one_message
-from lkgym.design.folder import AGENT
 from lkgym.design.options import Options
+from lkgym.design.portfolios import AGENT
 from lkgym.design.space import centre
 
 SELECTORS = {"automaton": AGENT, "simple random": AGENT | {"name": "simple_random"}}

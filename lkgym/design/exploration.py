@@ -56,7 +56,8 @@ def explore(
     if not axes:
         return Exploration([], space, "No important parameter has a range to descend in.", 0)
     corners, faces = 2 ** len(axes) + 1, 2 * len(axes)
-    replicates = min(max(trials // (2 * (corners + _USUAL_STEPS) + faces), 2), replicates)
+    if lab.procedure == 1:
+        replicates = min(max(trials // (2 * (corners + _USUAL_STEPS) + faces), 2), replicates)
     descent = _Descent(lab, space, lab.fresh_blocks(replicates), width)
     last_start = lab.spent + trials - replicates * (corners + faces + _USUAL_STEPS)
     rounds: list[Round] = []
@@ -87,7 +88,7 @@ def explore(
 
 
 class _Descent:
-    def __init__(self, lab: Lab, space: Space, blocks: range, width: float) -> None:
+    def __init__(self, lab: Lab, space: Space, blocks: Sequence[int], width: float) -> None:
         self.lab, self.blocks, self.width = lab, blocks, width
         self.axes, self.base = ordered(space), centre(space)
 

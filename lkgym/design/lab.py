@@ -4,6 +4,7 @@ A trial runs one configuration on one block, which is an instance with a seed. A
 start from the same solution with the same random stream, so they are compared within it.
 """
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -14,6 +15,12 @@ from scipy.stats import rankdata
 from lkgym.core.ratios import relative_error
 from lkgym.design.space import Configuration
 from lkgym.play.display import console, counting
+
+# A report works a design out again from its trials, so a design keeps the procedure that it began with.
+# In 1, each phase went on to further instances, exploration could have fewer replicates than screening,
+# and screening did not halve the important ranges.
+PROCEDURE = 2
+LAP = 10**9  # blocks whose numbers differ by a multiple of this have the same instance
 
 Trial = tuple[Configuration, int]
 Measure = Callable[
@@ -47,8 +54,10 @@ UNITS = {
 class Lab:
     """Runs each trial once, and counts them."""
 
-    def __init__(self, measure: Measure, response: str = "deviation", show: bool = False) -> None:
-        self._measure, self._show = measure, show
+    def __init__(
+        self, measure: Measure, response: str = "deviation", show: bool = False, procedure: int = PROCEDURE
+    ) -> None:
+        self._measure, self._show, self.procedure = measure, show, procedure
         self.scale = RESPONSES[response]
         self._costs: dict[tuple[tuple[Any, ...], int], float] = {}
         self._blocks = 0
@@ -58,10 +67,14 @@ class Lab:
     def spent(self) -> int:
         return len(self._costs)
 
-    def fresh_blocks(self, count: int) -> range:
-        """Blocks that no earlier choice was made on."""
-        self._blocks += count
-        return range(self._blocks - count, self._blocks)
+    def fresh_blocks(self, count: int, instances: int = LAP) -> Sequence[int]:
+        """Blocks with new seeds, which go round the first so many training instances."""
+        first = self._blocks
+        if self.procedure == 1:
+            self._blocks += count
+            return range(first, first + count)
+        self._blocks += math.ceil(count / instances) * LAP
+        return [first + place // instances * LAP + place % instances for place in range(count)]
 
     def say(self, message: str) -> None:
         console(self._show).print(message)
@@ -82,10 +95,10 @@ class Lab:
             self._advance()
         return [self._costs[key] for key in keys]
 
-    def costs(self, configurations: Sequence[Configuration], blocks: range) -> np.ndarray:
+    def costs(self, configurations: Sequence[Configuration], blocks: Sequence[int]) -> np.ndarray:
         """[configuration, block]"""
         costs = self.run([(one, block) for one in configurations for block in blocks])
         return np.array(costs, float).reshape(len(configurations), len(blocks))
 
-    def responses(self, configurations: Sequence[Configuration], blocks: range) -> np.ndarray:
+    def responses(self, configurations: Sequence[Configuration], blocks: Sequence[int]) -> np.ndarray:
         return self.scale(self.costs(configurations, blocks))

@@ -37,15 +37,15 @@ class Options:
         budget: Seconds a trial.
         growth: More seconds for each entry of an instance's solution.
         clock: "work", "cpu" or "wall".
-        replicates: Trials of each corner in screening.
+        replicates: Trials of each configuration, and so the most instances that DOE sees.
         significance: The level of every test.
         response: What a block's costs become: "deviation", "standardised" or "rank".
-        width: Of a promising range, as a share of the initial one.
+        width: Of a promising range, as a share of the initial one. It lies within one half of that.
         size: Members from the contour plot, and runs for the ParamILS portfolio.
         run_trials: For each of those runs. By default they share `trials`.
         steps: Values a parameter in the constant-step grid.
         ranges: What ParamILS and RCS search: "doe" or "initial".
-        sharing: The sharing mode of the portfolios.
+        sharing: Of the portfolios. By default "search", or "current" if a designed parameter is not live.
         seed: Fixes the whole design, on the work clock.
         workers: How many processes play. The default is one a core.
     """
@@ -67,7 +67,7 @@ class Options:
     run_trials: int | None = None
     steps: int | None = None
     ranges: str = "doe"
-    sharing: str = "current"
+    sharing: str | None = None
     seed: int = 0
     workers: int | None = None
 
@@ -84,7 +84,8 @@ class Options:
         comparators = [require_choice("comparator", name, TUNERS) for name in self.comparators]
         require_choice("response", self.response, RESPONSES)
         require_choice("choice of ranges", self.ranges, ("doe", "initial"))
-        require_choice("sharing mode", self.sharing, SHARING)
+        if self.sharing is not None:
+            require_choice("sharing mode", self.sharing, SHARING)
         plain: dict[str, Any] = {  # NumPy's numbers pass the checks, but cannot be written to the plan
             "budget": require_number("The budget in seconds", self.budget, 1e-6, 1e6),
             "significance": require_number("significance", self.significance, 1e-9, 0.5),

@@ -5,7 +5,7 @@ So several searches can share the workers, though each takes one step at a time.
 """
 
 from collections import defaultdict
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from typing import Any
 
 import numpy as np
@@ -52,7 +52,7 @@ class _OutOfTrialsError(Exception):
 
 
 class FocusedILS:
-    def __init__(self, space: Space, blocks: range, trials: int, rng: np.random.Generator) -> None:
+    def __init__(self, space: Space, blocks: Sequence[int], trials: int, rng: np.random.Generator) -> None:
         self._names, self._blocks, self._left, self._rng = list(space), blocks, trials, rng
         self._values = [list(dict.fromkeys([*levels(k, LEVELS), k.default])) for k in space.values()]
         self.incumbent: Point = tuple(defaults(space).values())  # it always has the most runs

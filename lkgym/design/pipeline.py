@@ -10,13 +10,13 @@ from lkgym.catalog.problems import ProblemSpec, get_problem
 from lkgym.core.instance import Instance
 from lkgym.core.problem import Problem
 from lkgym.design import portfolios as files
-from lkgym.design.lab import Lab
+from lkgym.design.lab import PROCEDURE, Lab
 from lkgym.design.options import BUILDERS, TUNERS, Options
-from lkgym.design.replay import script_of
+from lkgym.design.replay import procedure_of, script_of
 from lkgym.design.report import design_findings
 from lkgym.design.space import defaults, describe_range
 from lkgym.design.study import Study, conduct, describe_trials, searched, trials_behind
-from lkgym.design.target import Target, find_target, training_instances
+from lkgym.design.target import Target, find_target, sharing_for, training_instances
 from lkgym.design.trials import REAL_TIME, TRIALS, Episodes, trial_player
 from lkgym.errors import InputError
 from lkgym.experiment.evaluation import Experiment
@@ -84,6 +84,7 @@ def run_design(spec: ProblemSpec, options: Options, destination: Destination | N
     problem = get_problem(spec)
     target = find_target(problem, options.solver, options.parameters)
     options = options.resolved(target.space)
+    sharing = sharing_for(target, options.sharing)
     player = trial_player(problem, target, defaults(target.space), options)
     instances = training_instances(problem, options.instances)
     with ExitStack() as stack:
@@ -93,11 +94,14 @@ def run_design(spec: ProblemSpec, options: Options, destination: Destination | N
             if destination
             else None
         )
+        procedure = PROCEDURE
+        if folder:
+            procedure, sharing = folder.plan.config["procedure"], folder.plan.config["options"]["sharing"]
         stage = Stage(
             stack.enter_context(claimed(folder.stage(TRIALS))) if folder else None, runner, grows=True
         )
         episodes = Episodes(problem, target, instances, options, stage)
-        lab = Lab(episodes, options.response, show)
+        lab = Lab(episodes, options.response, show, procedure)
         lab.say(f"Designing for {target.name} on {len(instances)} training instances.")
         lab.say(f"{describe_trials(target.space, options)} of {options.describe_budget()}.")
         if len(stage):
@@ -110,10 +114,12 @@ def run_design(spec: ProblemSpec, options: Options, destination: Destination | N
         # In memory a user's solver stands for itself, since one from a notebook has no importable name.
         entry = target.entry if "solver" in target.entry else {"solver": target.solver}
         portfolios = {
-            method: files.portfolio_document(problem.name, options.sharing, method, entry, members)
+            method: files.portfolio_document(problem.name, sharing, method, entry, members)
             for method, members in study.members.items()
         }
-        paths = _write(folder.path, problem, target, len(instances), options, study) if folder else ()
+        paths = (
+            _write(folder.path, problem, target, len(instances), options, sharing, study) if folder else ()
+        )
     for note in study.notes:
         lab.say(note)
     return Design(options.method, portfolios, study, *paths)
@@ -131,18 +137,30 @@ def _opened(
         "instances": digest(sorted(instance.digest for instance in instances)),
         **{name: getattr(options, name) for name in _FIXED},
     }
-    config = {"fixed": fixed, "revision": player.revision, **script_of(target, len(instances), options)}
+    script = script_of(target, len(instances), options)
+    config = {"fixed": fixed, "revision": player.revision, "procedure": PROCEDURE, **script}
+    script["options"]["sharing"] = sharing_for(target, options.sharing)
     with claimed(destination, DESIGN, map(files.method_file, BUILDERS + TUNERS), config=config) as folder:
         if not folder.old:
             require_own(folder.path, [files.PORTFOLIO])
             folder.save()
         elif changes := [name for name in fixed if folder.old.config["fixed"].get(name) != fixed[name]]:
             raise InputError(f"Cannot resume {folder.path}. Changed since it began: {', '.join(changes)}.")
+        else:
+            old = folder.old.config
+            config["procedure"] = procedure_of(old)
+            script["options"]["sharing"] = options.sharing or old.get("options", {}).get("sharing", "current")
         yield folder
 
 
 def _write(
-    folder: Path, problem: Problem, target: Target, instances: int, options: Options, study: Study
+    folder: Path,
+    problem: Problem,
+    target: Target,
+    instances: int,
+    options: Options,
+    sharing: str,
+    study: Study,
 ) -> tuple[Path, Path]:
     texts = {}
     for method, members in study.members.items():
@@ -152,7 +170,7 @@ def _write(
             f"{options.describe_budget()} on training instances. The ranges:",
             *(f"  {name}: {describe_range(kind)}" for name, kind in searched(study, options, method).items()),
         ]
-        document = files.portfolio_document(problem.name, options.sharing, method, target.entry, members)
+        document = files.portfolio_document(problem.name, sharing, method, target.entry, members)
         texts[method] = files.portfolio_text(document, comments)
     path = folder / files.PORTFOLIO
     if "__main__" in target.entry.get("_target_", "").split(".") or "<" in target.entry.get("_target_", ""):

@@ -1,12 +1,12 @@
 """A stored design's findings, worked out again from its trials. No solver runs, and no code is loaded."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
 from lkgym.core.parameters import Categorical, Integer, Real, Space
-from lkgym.design.lab import Lab, Trial
+from lkgym.design.lab import PROCEDURE, Lab, Trial
 from lkgym.design.options import Options
 from lkgym.design.portfolios import method_file
 from lkgym.design.report import design_findings
@@ -14,7 +14,7 @@ from lkgym.design.space import describe
 from lkgym.design.study import Study, conduct
 from lkgym.design.target import Target
 from lkgym.design.trials import REAL_TIME, TRIALS, block_seed
-from lkgym.errors import InputError
+from lkgym.errors import InputError, require_integer
 from lkgym.experiment.report.findings import Findings
 from lkgym.experiment.report.results import Results
 from lkgym.files.text import reading
@@ -45,6 +45,11 @@ def script_of(target: Target, instances: int, options: Options) -> dict[str, Any
     return {"instances": instances, "space": space, "options": kept}
 
 
+def procedure_of(config: Mapping[str, Any]) -> int:
+    """The version of the procedure that a stored design follows. The first was not written down."""
+    return require_integer("The design's procedure", config.get("procedure", 1), 1, PROCEDURE)
+
+
 def report(results: Results) -> Findings:
     found = replay(results.folder)
     if not (file := results.folder / method_file(found.options.method)).exists():
@@ -62,6 +67,7 @@ def replay(folder: Path) -> Replay:
         try:
             space: Space = {name: _KINDS[one.pop("kind")](**one) for name, one in config["space"].items()}
             options = Options().changed(config["options"]).resolved(space)
+            procedure = procedure_of(config)
             facts = (
                 config["fixed"]["problem"],
                 config["revision"],
@@ -83,7 +89,7 @@ def replay(folder: Path) -> Replay:
                 raise unfinished(folder)
             yield place, cost
 
-    study = conduct(Lab(stored, options.response), space, options)
+    study = conduct(Lab(stored, options.response, procedure=procedure), space, options)
     if not repeatable:
         study.notes.append(REAL_TIME)
     return Replay(*facts, options, study)

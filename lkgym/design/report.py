@@ -127,7 +127,7 @@ def _screened(screening: Screening | None, name: str) -> str:
     if not screening or name not in screening.fit.terms:
         return "not screened"
     if name in screening.important:
-        return "important"
+        return "important" + (f": {describe_range(screening.space[name])}" if screening.kept < 1 else "")
     return "no effect, but better in the middle" if name in screening.middles else "not significant"
 
 

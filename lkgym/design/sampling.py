@@ -20,11 +20,11 @@ class Sample:
 
 
 def draw_sample(lab: Lab, ranges: Space, trials: int, replicates: int, rng: np.random.Generator) -> Sample:
-    """Where the ranges hold few configurations, each gets more blocks."""
+    """Where the ranges hold few configurations, each gets more seeds on the same instances."""
     configurations = latin_hypercube(ranges, max(trials // replicates, 2), rng)
     if len(configurations) == 1:
         return Sample(configurations, np.zeros((1, 1)))
-    blocks = lab.fresh_blocks(max(trials // len(configurations), 1))
+    blocks = lab.fresh_blocks(max(trials // len(configurations), 1), replicates)
     with lab.phase("Sampling", len(configurations) * len(blocks)):
         return Sample(configurations, lab.responses(configurations, blocks))
 

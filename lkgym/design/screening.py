@@ -11,7 +11,7 @@ from scipy import stats
 from lkgym.core.parameters import Parameter, Space
 from lkgym.design.lab import Lab
 from lkgym.design.regression import Fit, contrasts, regress_blocked
-from lkgym.design.space import Configuration, centre, grid, levels, only, ordered, varying
+from lkgym.design.space import Configuration, around, centre, grid, levels, only, ordered, varying
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Screening:
     space: Space  # what is left to explore
     middles: list[str]  # the unimportant parameters that were fixed in the middle
     flat: bool  # no block told any two configurations apart
+    kept: float = 1.0  # the share of an important parameter's range that is left
 
 
 def factorial_terms(space: Space, runs: Sequence[Configuration]) -> dict[str, np.ndarray]:
@@ -55,18 +56,20 @@ def screen(lab: Lab, space: Space, replicates: int, significance: float) -> Scre
     if not important:  # there is no ground for narrowing anything
         return Screening(fit, responses.size, [], space, [], not np.ptp(responses, axis=0).any())
 
-    left = dict(space)
+    left, kept, axes = dict(space), 1.0 if lab.procedure == 1 else 0.5, ordered(space)
     for name, at_levels in means.items():
         if name not in important:
             left[name] = _best_levels(space[name], at_levels, None)
-        elif name not in ordered(space):
+        elif name not in axes:
             # Categories have no slope to follow: keep those within the least significant difference.
             error = np.sqrt(2 * fit.variance * len(at_levels) / responses.size)
             margin = stats.t.isf(significance / 2, fit.freedom) * error
             left[name] = _best_levels(space[name], at_levels, margin)
+        elif kept < 1:
+            left[name] = around(axes[name], float(at_levels.argmin()), kept)  # from the better end
     middles = _better_in_the_middle(lab, space, left, blocks, significance)
     left |= {name: only(centre(space)[name]) for name in middles}
-    return Screening(fit, responses.size, important, left, middles, False)
+    return Screening(fit, responses.size, important, left, middles, False, kept)
 
 
 def _best_levels(kind: Parameter, means: np.ndarray, margin: float | None) -> Parameter:
@@ -77,7 +80,7 @@ def _best_levels(kind: Parameter, means: np.ndarray, margin: float | None) -> Pa
 
 
 def _better_in_the_middle(
-    lab: Lab, space: Space, left: Mapping[str, Parameter], blocks: range, significance: float
+    lab: Lab, space: Space, left: Mapping[str, Parameter], blocks: Sequence[int], significance: float
 ) -> list[str]:
     """Two equally bad ends show no effect. So try the middle of each parameter that is fixed at an end."""
     names = [name for name in ordered(space) if name not in ordered(left)]

@@ -114,9 +114,8 @@ def _narrow(lab: Lab, study: Study, options: Options) -> None:
         return
     lab.say(f"Important: {', '.join(found.important)}.")
     share = (options.total - lab.spent) // 2
-    study.exploration = explore(
-        lab, found.space, share, options.replicates, options.significance, options.width
-    )
+    width = min(options.width / found.kept, 1)  # as a share of what screening left
+    study.exploration = explore(lab, found.space, share, options.replicates, options.significance, width)
     _count(lab, study, "exploration")
     study.ranges = study.exploration.ranges
     spare = [name for name in varying(study.space) if name not in found.important]

@@ -51,6 +51,18 @@ def find_target(problem: Problem, spec: Any, parameters: Any) -> Target:
     return Target(name, solver, entry, _initial_ranges(space, parameters))
 
 
+def sharing_for(target: Target, asked: str | None) -> str:
+    """Members are one search wherever all that they may differ in can change during a run."""
+    live = Recipe(target.name, target.solver).live
+    fixed = [name for name in varying(target.space) if name not in live]
+    if fixed and asked == "search":
+        raise InputError(
+            f"With sharing=search the members are one search, whose {fixed[0]} cannot change during a run. "
+            "Hold it at one value with `parameters`, or use sharing=current."
+        )
+    return asked or ("current" if fixed else "search")
+
+
 def _solver(problem: Problem, spec: Any) -> Any:
     if isinstance(spec, str) and "." in spec and spec not in problem.solvers:
         return locate(spec)

@@ -10,7 +10,7 @@ from lkgym.agents.single import Single
 from lkgym.core.instance import Instance
 from lkgym.core.portfolio import Portfolio, Recipe
 from lkgym.core.problem import Problem
-from lkgym.design.lab import Trial
+from lkgym.design.lab import LAP, Trial
 from lkgym.design.options import Options
 from lkgym.design.space import Configuration, describe
 from lkgym.design.target import Target
@@ -85,7 +85,7 @@ class Episodes:
             self._saved = len(episodes)
 
     def _episode(self, configuration: Configuration, block: int) -> EpisodeSpec:
-        place = block % len(self._instances)
+        place = block % LAP % len(self._instances)
         options = replace(self._options, budget=self._budget_of(place))
         player = trial_player(self._problem, self._target, configuration, options)
         return EpisodeSpec(player, self._instances[place], block_seed(options.seed, block))

@@ -65,5 +65,5 @@ def test_an_interaction_alone_stops_it():
 
 
 def test_it_says_when_the_trials_run_out():
-    found = explored(lambda one: one["heat"] / 1000, trials=30)
+    found = explored(lambda one: one["heat"] / 1000, trials=70)
     assert len(found.rounds) == 1 and "ran out" in found.ending and found.ranges["heat"].low == 100

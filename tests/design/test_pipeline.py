@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import islice
 
 import pytest
 import yaml
@@ -58,8 +59,57 @@ def test_the_report_has_the_effects_and_three_figures(done):
 
 def test_trials_see_only_training_instances_and_are_all_stored(done):
     records = stored(done.path.parent)
-    assert {record.instance for record in records} == {f"train{i}" for i in range(5)}
+    assert {record.instance for record in records} < {f"train{i}" for i in range(5)}
     assert len({record.key for record in records}) == len(records) == sum(done.study.trials.values()) <= 120
+
+
+@pytest.mark.parametrize("parameters", [{}, {"heat": 100, "rate": 1, "depth": [1, 3]}])
+def test_every_phase_sees_the_same_instances_with_new_seeds(design, tmp_path, parameters):
+    """With few configurations to sample, each gets more blocks than screening had."""
+
+    def sloped(instance, solution, seconds, rng, **one):
+        return lkgym.Found(
+            [digger(instance, solution, seconds, rng, **one).solution[0] + 999 * one["depth"]], work=seconds
+        )
+
+    sloped.space = SPACE
+    found = design(solver=sloped, output=tmp_path, replicates=3, trials=174, parameters=parameters)
+    records, phases = iter(stored(tmp_path)), []
+    for count in found.study.trials.values():
+        phases.append({(record.instance, record.seed) for record in islice(records, count)})
+    instances = [{instance for instance, _ in blocks} for blocks in phases]
+    assert instances == [instances[0]] * 3 and len(instances[0]) == 3
+    assert len(set.union(*phases)) == sum(map(len, phases)) and (len(phases[2]) > 3) == bool(parameters)
+
+
+class Drill:
+    space, live = SPACE, ("heat", "rate")
+
+    def __init__(self, instance, rng, **parameters):
+        self.instance, self.rng, self.parameters = instance, rng, parameters
+
+    def steer(self, **parameters):
+        self.parameters |= parameters
+
+    def offer(self, solution, value):
+        pass
+
+    def run(self, seconds):
+        return digger(self.instance, None, seconds, self.rng, **self.parameters)
+
+
+def test_members_are_one_search_where_the_designed_parameters_are_live(done, design):
+    held = design(solver=Drill, parameters={"depth": 3, "kick": "swap"})
+    assert done.portfolio["sharing"] == held.portfolio["sharing"] == "search"
+    assert design(solver=Drill).portfolio["sharing"] == "current"
+    with pytest.raises(InputError, match="whose depth cannot change"):
+        design(solver=Drill, sharing="search")
+
+
+def test_resuming_keeps_the_sharing_unless_another_is_asked_for(design, tmp_path):
+    design(output=tmp_path, sharing="best")
+    assert design(resume=tmp_path).portfolio["sharing"] == "best"
+    assert design(resume=tmp_path, sharing="search").portfolio["sharing"] == "search"
 
 
 def test_the_seed_alone_decides_the_file(done, design, tmp_path):
@@ -226,4 +276,4 @@ def test_the_command_writes_what_python_does_and_resumes(done, tmp_path, pytestc
     assert (tmp_path / "portfolio.yaml").read_bytes() == done.path.read_bytes()
     changed = command(f"resume={tmp_path}", "parameters={heat:[200,300]}")
     assert changed.returncode == 1 and "Traceback" not in changed.stderr
-    assert "Changed since it began: solver, parameters." in changed.stderr
+    assert "Changed since it began: parameters." in changed.stderr

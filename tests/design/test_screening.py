@@ -47,7 +47,15 @@ def test_an_unimportant_parameter_is_fixed_at_the_end_that_its_effect_favours():
         found = screen(synthetic_lab(planted, 0.3, seed), SPACE, 8, 1e-6)
         assert found.space["depth"] == only(1 if found.fit.terms["depth"].effect > 0 else 40)
         assert found.space["kick"] == only("swap" if found.fit.terms["kick"].effect > 0 else "bridge")
-        assert found.space["heat"] == SPACE["heat"]
+
+
+def test_an_important_parameter_keeps_the_half_that_its_effect_favours():
+    def height(one):
+        return planted(one) - one["depth"] / 40
+
+    left = screen(synthetic_lab(height, 0.1), SPACE, 8, 0.01).space
+    ends = {name: (left[name].low, left[name].high) for name in ("heat", "rate", "depth")}
+    assert ends == {"heat": (100, 3550), "rate": (0.01, 1), "depth": (20, 40)}
 
 
 def test_two_equally_bad_ends_leave_a_parameter_in_the_middle():
