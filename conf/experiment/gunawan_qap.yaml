@@ -2,7 +2,7 @@
 # Gunawan, Lau and Mısır (2016), section 5.1: portfolios of SA-TS on QAPLIB. See docs/gunawan.md.
 problem: qap
 portfolio: paper
-sharing: current
+sharing: search
 slices: 1000
 seeds: 3
 budget: 0.025

@@ -2,7 +2,7 @@
 # Gunawan, Lau and Mısır (2016), section 5.2: portfolios of ILS on TSPLIB. See docs/gunawan.md.
 problem: tsp
 portfolio: paper
-sharing: current
+sharing: search
 slices: 1000
 seeds: 2
 budget: 0.04

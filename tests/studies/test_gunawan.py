@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 from omegaconf import OmegaConf
 
 import lkgym
@@ -74,10 +75,25 @@ def test_table_2_follows_from_the_episodes_and_stands_beside_the_published_one(d
         for method in PAPERS["qap"].methods:
             assert table.loc[(metric, "lkgym"), method] == pytest.approx(values[method].mean())
     assert table.loc[("Mean, test", "paper"), ["P", "SR-Ct"]].tolist() == [1.196, 0.636]
-    assert len(episodes) == 2 * (5 * 10 + 2 * 2)  # the controls run on the test instances alone
+    assert len(episodes) == 2 * (5 * 10 + 2)  # the control runs on the test instances alone
     titles = [part.title[:8] for part in (*findings.tables, *findings.exhibits)]
     assert {"Table 1:", "Table 2:", "Table 3:", "Figure 1", "Figure 2", "Figure 3"} <= set(titles)
-    assert len(tables["claims"]) == 9
+    assert len(tables["claims"]) == 8
+
+
+def test_copies_are_a_control_only_where_they_are_not_one_search(done, tmp_path):
+    shutil.copytree(done / "design-III", tmp_path / "design-III")
+    findings, tables = tables_of(conduct(tmp_path, sharing="current"))
+    assert findings.facts["Sharing"] == "current" and tables["claims"]["Claim"].iloc[-1].startswith("Control")
+    file = done / "design-III" / "portfolios" / "paramils.yaml"
+    ((name, tuned),) = yaml.safe_load(file.read_text())["members"].items()
+    copies = dict.fromkeys([name, "b", "c", "d", "e"], tuned)  # the first name fixes the random stream
+    settings = {"instances": "tai25a", "seeds": 2, "budget": 0.001 + 0.0001 * 25, "slices": 1000}
+    table = lkgym.evaluate("simple_random", "qap", portfolio=copies, sharing="search", **settings)
+    played = [
+        one for one in read_episodes(done / "contest-III") if (one.agent, one.instance) == ("P", "tai25a")
+    ]
+    assert table.sort_values("seed")["cost"].tolist() == [one.cost for one in played]
 
 
 def test_the_design_sees_no_test_instance_and_the_contest_plays_its_files(done):
@@ -122,7 +138,7 @@ def test_shards_join_to_the_same_tables(done, tmp_path):
     for shard, folder in enumerate(shards):
         shutil.copytree(done / "design-III", folder / "design-III")
         conduct(folder, shard=shard, shards=2)
-    assert sum(len(list(read_episodes(folder / "contest-III"))) for folder in shards) == 108
+    assert sum(len(list(read_episodes(folder / "contest-III"))) for folder in shards) == 104
     with pytest.raises(InputError, match="Name the folders of all shards"):
         tables_of(shards[0])
     for whole, joined in zip(tables_of(done)[1].values(), tables_of(*shards)[1].values(), strict=True):

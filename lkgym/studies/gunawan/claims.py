@@ -7,7 +7,7 @@ import numpy as np
 
 from lkgym.experiment.statistics.comparison import Comparison
 from lkgym.experiment.statistics.resampling import LEVEL, flips_for, least_p, paired_t_test
-from lkgym.studies.gunawan.groups import GroupResults, percentages
+from lkgym.studies.gunawan.groups import GroupResults, entrants, percentages
 from lkgym.studies.gunawan.methods import PORTFOLIOS, SELECTORS, WATCHED
 from lkgym.studies.gunawan.published import IMPORTANT
 
@@ -22,6 +22,9 @@ class Claim:
 
     text: str
     pairs: list[tuple[str, str]]
+
+    def is_tested(self, groups: Sequence[GroupResults]) -> bool:
+        return entrants(groups) >= {label for pair in self.pairs for label in pair}
 
 
 def _beat(firsts: Sequence[str], seconds: Sequence[str]) -> list[tuple[str, str]]:
@@ -76,6 +79,8 @@ def weigh(claim: Claim, comparisons: Sequence[Comparison]) -> Evidence:
 
 
 def control_notes(groups: Sequence[GroupResults]) -> list[str]:
+    if not CONTROL.is_tested(groups):
+        return []
     found = weigh(CONTROL, [group.test for group in groups])
     note = (
         f"Switching alone raises the mean deviation from {found.first:.3f}% (P) to {found.second:.3f}% "

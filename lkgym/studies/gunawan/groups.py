@@ -30,6 +30,11 @@ class GroupResults:
     watched_size: int
 
 
+def entrants(groups: Sequence[GroupResults]) -> set[str]:
+    """The methods and controls that every group has."""
+    return set.intersection(*(set(group.test.agents) for group in groups))
+
+
 def read_group(results: Results, name: str, methods: Sequence[str]) -> GroupResults:
     design, stage = replay(next(iter(results.runs(f"design-{name}")))), f"contest-{name}"
     plans = list(results.runs(stage).values())
@@ -55,7 +60,8 @@ def read_group(results: Results, name: str, methods: Sequence[str]) -> GroupResu
     table = pd.DataFrame(rows, columns=_COLUMNS).assign(problem=design.problem)
     table = table.sort_values(["instance", "seed", "agent"])
     test = table[table["digest"].isin(sizes)]
-    comparisons = _compare(test, methods), _compare(table, methods), _compare(test, [*methods, *CONTROLS])
+    controls = [label for label in CONTROLS if any(label in plan.entries for plan in plans)]
+    comparisons = _compare(test, methods), _compare(table, methods), _compare(test, [*methods, *controls])
     paper_test, paper_all, with_controls = comparisons
     if not (watched and paper_test and paper_all and with_controls):
         raise InputError(

@@ -1,4 +1,4 @@
-"""The methods of Tables 2 and 5, under the paper's abbreviations, and two controls of lkgym's."""
+"""The methods of Tables 2 and 5, under the paper's abbreviations, and the controls of lkgym's."""
 
 from typing import NamedTuple
 
@@ -27,6 +27,13 @@ CONTROLS = {
     "SR-copies": Method(COPIES, SELECTORS["SR"]),
     "LA-Ct-apart": Method(PORTFOLIOS["Ct"], SELECTORS["LA"], "none"),
 }
+
+
+def controls_for(sharing: str) -> dict[str, Method]:
+    """Copies that are one search follow their configuration's own path, so that control would be P again."""
+    return {label: one for label, one in CONTROLS.items() if (one.portfolio, sharing) != (COPIES, "search")}
+
+
 WATCHED = "LA-Ct"  # the method of Figure 3
 KEY = (
     "P: ParamILS. SR: simple random. LA: learning automaton. The portfolios are of ParamILS's results (P), "

@@ -9,7 +9,6 @@ from lkgym.experiment.statistics.cautions import counted, some
 from lkgym.experiment.statistics.references import OBSERVED
 from lkgym.studies.gunawan import claims, tables
 from lkgym.studies.gunawan.groups import GroupResults, read_group
-from lkgym.studies.gunawan.methods import CONTROLS
 from lkgym.studies.gunawan.published import SCREENED
 from lkgym.studies.gunawan.stages import groups_of, paper_of
 lazy from lkgym.studies.gunawan import figures
@@ -18,10 +17,10 @@ lazy from lkgym.studies.gunawan import figures
 def report(results: Results) -> Findings:
     paper = paper_of(results.config)
     groups = [read_group(results, name, paper.methods) for name in groups_of(results.config)]
-    entrants = {*paper.methods, *CONTROLS}
-    tested = [claim for claim in claims.CLAIMS if all(entrants >= set(pair) for pair in claim.pairs)]
+    tested = [claim for claim in claims.CLAIMS if claim.is_tested(groups)]
+    shown = [*tested, claims.CONTROL] if claims.CONTROL.is_tested(groups) else tested
     exhibits = [
-        tables.verdicts([*tested, claims.CONTROL], groups, pooled=False) if len(groups) > 1 else None,
+        tables.verdicts(shown, groups, pooled=False) if len(groups) > 1 else None,
         tables.controls(groups),
         tables.ranges(paper, groups),
         *map(tables.effects, groups),
@@ -37,7 +36,7 @@ def report(results: Results) -> Findings:
         [
             tables.deviations(paper, groups),
             tables.ranks(paper, groups),
-            tables.verdicts([*tested, claims.CONTROL], groups, pooled=True),
+            tables.verdicts(shown, groups, pooled=True),
         ],
         [exhibit for exhibit in exhibits if exhibit],
     )

@@ -20,7 +20,7 @@ from lkgym.instances.catalog import resolve
 from lkgym.play.parsing import parse_agent
 from lkgym.play.player import Player
 from lkgym.play.playing import EpisodeSpec
-from lkgym.studies.gunawan.methods import CONTROLS, COPIES, METHODS
+from lkgym.studies.gunawan.methods import COPIES, METHODS, controls_for
 from lkgym.studies.gunawan.published import PAPERS, Paper
 from lkgym.studies.job import StudyJob
 from lkgym.training.fitting import require_apart
@@ -121,7 +121,7 @@ def _episodes(
     loaded = {name: load_portfolio(document, problem) for name, document in portfolios.items()}
     methods = {label: METHODS[label] for label in paper.methods}
     entries = []
-    for instances, entrants in (split.test, methods | CONTROLS), (split.train, methods):
+    for instances, entrants in (split.test, methods | controls_for(settings.sharing)), (split.train, methods):
         agents = {label: parse_agent(method.agent, label) for label, method in entrants.items()}
         for instance in instances:
             budget = budget_of(problem, instance, options)

@@ -11,11 +11,15 @@ from lkgym.experiment.statistics.cautions import on_zero_references
 from lkgym.experiment.statistics.comparison import Comparison
 from lkgym.experiment.statistics.resampling import LEVEL
 from lkgym.studies.gunawan.claims import Claim, weigh
-from lkgym.studies.gunawan.groups import GroupResults, percentages
+from lkgym.studies.gunawan.groups import GroupResults, entrants, percentages
 from lkgym.studies.gunawan.methods import CONTROLS, KEY, PORTFOLIOS
 from lkgym.studies.gunawan.published import EFFECTS, METRICS, SCREENED, Paper
 
 OURS, PUBLISHED = "lkgym", "paper"
+_CONTROLLED = {  # the method that each control stands beside, and how it differs
+    "SR-copies": ("P", "with random switching among copies of its configuration"),
+    "LA-Ct-apart": ("LA-Ct", "without sharing"),
+}
 
 
 def deviations(paper: Paper, groups: Sequence[GroupResults]) -> Table:
@@ -73,16 +77,14 @@ def verdicts(claims: Sequence[Claim], groups: Sequence[GroupResults], pooled: bo
 
 
 def controls(groups: Sequence[GroupResults]) -> Table:
-    labels = [label for pair in zip(("P", "LA-Ct"), CONTROLS, strict=True) for label in pair]
+    ran = [label for label in CONTROLS if label in entrants(groups)]
+    labels = [label for control in ran for label in (_CONTROLLED[control][0], control)]
     rows = [
         [words(group.name), *(number(mean, "z.3f") for mean in _mean_and_best(group.test, labels)[0])]
         for group in groups
     ]
-    caption = (
-        "Mean deviation on the test instances, in percent. The paper has neither control. SR-copies picks at "
-        "random among copies of P's configuration, so it differs from P only by switching. LA-Ct-apart is "
-        "LA-Ct without sharing."
-    )
+    caption = "Mean deviation on the test instances, in percent. The paper has no control."
+    caption += "".join(f" {label} is {' '.join(_CONTROLLED[label])}." for label in ran)
     return Table("controls", "Controls", caption, ["Group", *labels], rows)
 
 
