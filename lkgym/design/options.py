@@ -45,7 +45,7 @@ class Options:
         run_trials: For each of those runs. By default they share `trials`.
         steps: Values a parameter in the constant-step grid.
         ranges: What ParamILS and RCS search: "doe" or "initial".
-        sharing: Of the portfolios. By default "search", or "current" if a designed parameter is not live.
+        sharing: Of the portfolios. By default "search", unless members differ in what is not live.
         seed: Fixes the whole design, on the work clock.
         workers: How many processes play. The default is one a core.
     """

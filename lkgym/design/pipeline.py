@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ from lkgym.design.replay import procedure_of, script_of
 from lkgym.design.report import design_findings
 from lkgym.design.space import defaults, describe_range
 from lkgym.design.study import Study, conduct, describe_trials, searched, trials_behind
-from lkgym.design.target import Target, find_target, sharing_for, training_instances
+from lkgym.design.target import Target, find_target, require_live, training_instances
 from lkgym.design.trials import REAL_TIME, TRIALS, Episodes, trial_player
 from lkgym.errors import InputError
 from lkgym.experiment.evaluation import Experiment
@@ -84,7 +84,8 @@ def run_design(spec: ProblemSpec, options: Options, destination: Destination | N
     problem = get_problem(spec)
     target = find_target(problem, options.solver, options.parameters)
     options = options.resolved(target.space)
-    sharing = sharing_for(target, options.sharing)
+    if options.sharing == "search":
+        require_live(target)
     player = trial_player(problem, target, defaults(target.space), options)
     instances = training_instances(problem, options.instances)
     with ExitStack() as stack:
@@ -96,7 +97,8 @@ def run_design(spec: ProblemSpec, options: Options, destination: Destination | N
         )
         procedure = PROCEDURE
         if folder:
-            procedure, sharing = folder.plan.config["procedure"], folder.plan.config["options"]["sharing"]
+            config = folder.plan.config
+            procedure, options = config["procedure"], replace(options, sharing=config["options"]["sharing"])
         stage = Stage(
             stack.enter_context(claimed(folder.stage(TRIALS))) if folder else None, runner, grows=True
         )
@@ -112,14 +114,12 @@ def run_design(spec: ProblemSpec, options: Options, destination: Destination | N
         if not episodes.repeatable:
             study.notes.append(REAL_TIME)
         # In memory a user's solver stands for itself, since one from a notebook has no importable name.
-        entry = target.entry if "solver" in target.entry else {"solver": target.solver}
+        own = target if "solver" in target.entry else replace(target, entry={"solver": target.solver})
         portfolios = {
-            method: files.portfolio_document(problem.name, sharing, method, entry, members)
+            method: files.portfolio_document(problem.name, options.sharing, method, own, members)
             for method, members in study.members.items()
         }
-        paths = (
-            _write(folder.path, problem, target, len(instances), options, sharing, study) if folder else ()
-        )
+        paths = _write(folder.path, problem, target, len(instances), options, study) if folder else ()
     for note in study.notes:
         lab.say(note)
     return Design(options.method, portfolios, study, *paths)
@@ -139,28 +139,21 @@ def _opened(
     }
     script = script_of(target, len(instances), options)
     config = {"fixed": fixed, "revision": player.revision, "procedure": PROCEDURE, **script}
-    script["options"]["sharing"] = sharing_for(target, options.sharing)
     with claimed(destination, DESIGN, map(files.method_file, BUILDERS + TUNERS), config=config) as folder:
         if not folder.old:
             require_own(folder.path, [files.PORTFOLIO])
             folder.save()
         elif changes := [name for name in fixed if folder.old.config["fixed"].get(name) != fixed[name]]:
             raise InputError(f"Cannot resume {folder.path}. Changed since it began: {', '.join(changes)}.")
-        else:
+        else:  # it keeps its procedure, and its sharing unless another is asked for
             old = folder.old.config
             config["procedure"] = procedure_of(old)
-            script["options"]["sharing"] = options.sharing or old.get("options", {}).get("sharing", "current")
+            script["options"]["sharing"] = options.sharing or old.get("options", {}).get("sharing")
         yield folder
 
 
 def _write(
-    folder: Path,
-    problem: Problem,
-    target: Target,
-    instances: int,
-    options: Options,
-    sharing: str,
-    study: Study,
+    folder: Path, problem: Problem, target: Target, instances: int, options: Options, study: Study
 ) -> tuple[Path, Path]:
     texts = {}
     for method, members in study.members.items():
@@ -170,7 +163,7 @@ def _write(
             f"{options.describe_budget()} on training instances. The ranges:",
             *(f"  {name}: {describe_range(kind)}" for name, kind in searched(study, options, method).items()),
         ]
-        document = files.portfolio_document(problem.name, sharing, method, target.entry, members)
+        document = files.portfolio_document(problem.name, options.sharing, method, target, members)
         texts[method] = files.portfolio_text(document, comments)
     path = folder / files.PORTFOLIO
     if "__main__" in target.entry.get("_target_", "").split(".") or "<" in target.entry.get("_target_", ""):

@@ -8,6 +8,7 @@ import yaml
 
 from lkgym.catalog.portfolios import FORMAT_VERSION
 from lkgym.design.space import Configuration
+from lkgym.design.target import Target
 from lkgym.files.owned import own_files, write_own
 
 PORTFOLIO = "portfolio.yaml"
@@ -19,14 +20,16 @@ def method_file(method: str) -> str:
 
 
 def portfolio_document(
-    problem: str, sharing: str, method: str, entry: Mapping[str, Any], members: Sequence[Configuration]
+    problem: str, sharing: str | None, method: str, target: Target, members: Sequence[Configuration]
 ) -> dict[str, Any]:
+    """Unless `sharing` is given, the members are one search if all that they differ in is live."""
+    differing = {name for one in members for name in one if one[name] != members[0][name]}
     return {
         "version": FORMAT_VERSION,
         "problem": problem,
-        "sharing": sharing,
+        "sharing": sharing or ("search" if differing <= target.live else "current"),
         "agent": dict(AGENT),
-        "members": {f"{method}_{number}": {**entry, **one} for number, one in enumerate(members, 1)},
+        "members": {f"{method}_{number}": {**target.entry, **one} for number, one in enumerate(members, 1)},
     }
 
 

@@ -31,6 +31,10 @@ class Target:
     entry: dict[str, str]  # what names it in a portfolio file
     space: Space
 
+    @property
+    def live(self) -> set[str]:
+        return set(Recipe(self.name, self.solver).live)
+
 
 def find_target(problem: Problem, spec: Any, parameters: Any) -> Target:
     solver = _solver(problem, spec)
@@ -51,16 +55,12 @@ def find_target(problem: Problem, spec: Any, parameters: Any) -> Target:
     return Target(name, solver, entry, _initial_ranges(space, parameters))
 
 
-def sharing_for(target: Target, asked: str | None) -> str:
-    """Members are one search wherever all that they may differ in can change during a run."""
-    live = Recipe(target.name, target.solver).live
-    fixed = [name for name in varying(target.space) if name not in live]
-    if fixed and asked == "search":
+def require_live(target: Target) -> None:
+    if fixed := [name for name in varying(target.space) if name not in target.live]:
         raise InputError(
             f"With sharing=search the members are one search, whose {fixed[0]} cannot change during a run. "
-            "Hold it at one value with `parameters`, or use sharing=current."
+            "Hold it at one value with `parameters`, or leave sharing out."
         )
-    return asked or ("current" if fixed else "search")
 
 
 def _solver(problem: Problem, spec: Any) -> Any:

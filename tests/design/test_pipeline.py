@@ -98,10 +98,15 @@ class Drill:
         return digger(self.instance, None, seconds, self.rng, **self.parameters)
 
 
-def test_members_are_one_search_where_the_designed_parameters_are_live(done, design):
-    held = design(solver=Drill, parameters={"depth": 3, "kick": "swap"})
-    assert done.portfolio["sharing"] == held.portfolio["sharing"] == "search"
-    assert design(solver=Drill).portfolio["sharing"] == "current"
+def test_members_are_one_search_where_they_differ_only_in_live_parameters(done, design):
+    fixed = design(solver=Drill)  # screening fixes depth and kick, which do nothing
+    assert done.portfolio["sharing"] == fixed.portfolio["sharing"] == "search"
+    varied = design(solver=Drill, method="paramils_portfolio", ranges="initial")
+    assert varied.portfolio["sharing"] == "current"
+    for found in fixed, varied:
+        assert (
+            len(lkgym.evaluate("simple_random", Digging, portfolio=found.portfolio, seeds=1, workers=0)) == 2
+        )
     with pytest.raises(InputError, match="whose depth cannot change"):
         design(solver=Drill, sharing="search")
 

@@ -95,6 +95,21 @@ def test_the_report_command_reads_a_design_of_format_version_1(frozen, tmp_path)
     assert (tmp_path / "elsewhere" / "report.html").read_text(encoding="utf-8") == page
 
 
+def test_a_design_of_the_first_procedure_reports_and_resumes_as_it_began(tmp_path):
+    stored = FROZEN.with_name("plugin-design")
+    folder = shutil.copytree(stored, tmp_path / "design")
+    options = {"replicates": 3, "trials": 66, "parameters": {"depth": 8, "kick": "swap"}, "workers": 1}
+    before = replay(folder).study
+    assert before.trials == {"screening": 12, "exploration": 22, "sampling": 30}
+    trials = folder / "trials" / "episodes.jsonl"
+    trials.write_bytes(b"".join(trials.read_bytes().splitlines(keepends=True)[:20]))
+    for _ in range(2):  # the second time from today's plan
+        assert lkgym.design_portfolio(Digging, resume=folder, **options).study.members == before.members
+    assert (folder / "portfolio.yaml").read_bytes() == (stored / "portfolio.yaml").read_bytes()
+    assert replay(folder).study.members == before.members
+    assert lkgym.design_portfolio(Digging, **options).study.members != before.members
+
+
 def test_the_report_command_replaces_no_other_page(frozen, tmp_path):
     (tmp_path / "report.html").write_text("mine")
     with pytest.raises(InputError, match="in the way"):
