@@ -133,7 +133,7 @@ def test_annealing_finds_the_scale_of_the_costs():
 
 
 def test_a_newcomer_competes_with_its_relative_or_else_the_worst():
-    pool, first = new_pool(10, 2, 0, 0.2), np.arange(10, dtype=np.uint32)
+    pool, first = new_pool(10, 2, 0.2), np.arange(10, dtype=np.uint32)
     relative = first[[1, 0, *range(2, 10)]]
     for place, cost, costs in [
         (first, 5, [5]),

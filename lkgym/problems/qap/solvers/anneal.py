@@ -16,12 +16,15 @@ from lkgym.problems.qap.solvers.walk import Walk, WalkSolver, arrive, swap
 
 STAGES = 64  # of a run, each with its own rate; a plain descent follows
 OPENING = 4  # stages that the temperature takes to settle
+MAX_POPULATION = 50
 
 
 class Anneal(Struct):
     sweep: Sweep
     pool: Pool
-    rates: np.ndarray  # [stage], the share of trials that should climb
+    hot: float  # the share of trials that should climb at the start of a run
+    cooling: float  # the factor by which that falls during a run
+    rate: float  # that share in this stage
     length: int  # trials in a stage
     stage: int
     trials: int  # in this stage, or in the descent since the cost last fell
@@ -36,26 +39,23 @@ class Annealing(WalkSolver):
         "hot": Real(0.1, 20, 2.5, log=True),
         "cold": Real(0.01, 20, 0.04, log=True),
         "runs": Real(1, 1000, 8, log=True),
-        "population": Integer(1, 50, 1),
+        "population": Integer(1, MAX_POPULATION, 1),
     }
+    live = tuple(space)
 
     def __init__(
         self, context: Context, seed: int, hot: float, cold: float, runs: float, population: int
     ) -> None:
         super().__init__(context, seed)
-        tables = context.tables
-        ratio = cold / hot
-        for _ in range(STAGES.bit_length() - 1):  # unlike powers, square roots are the same on every machine
-            ratio = math.sqrt(ratio)
-        rates = hot * self.n / max(1, tables.pairs) * np.cumprod(np.full(STAGES, ratio))
-        trial = (4 + 0.9 * tables.b[0].nbytes / BYTES) * 1e-9  # roughly, in seconds
-        self.anneal = Anneal(
-            sweep=Sweep(),
-            pool=new_pool(self.n, population, 0, 0.2),
-            rates=np.minimum(rates, 0.2),
-            length=max(1, min(context.budget / runs / trial / STAGES, 2**50)),
-            temperature=1,
-        )
+        self.budget, self.pairs = context.budget, max(1, context.tables.pairs)
+        self.trial = (4 + 0.9 * context.tables.b[0].nbytes / BYTES) * 1e-9  # roughly, in seconds
+        self.anneal = Anneal(sweep=Sweep(), pool=new_pool(self.n, MAX_POPULATION, 0.2), temperature=1)
+        self.steer(hot, cold, runs, population)
+
+    def steer(self, hot: float, cold: float, runs: float, population: int) -> None:
+        anneal = self.anneal
+        anneal.hot, anneal.cooling, anneal.pool.size = hot * self.n / self.pairs, cold / hot, population
+        anneal.length = int(min(self.budget / runs / self.trial / STAGES, 2.0**50)) or 1
 
     def offer(self, solution: np.ndarray, cost: int) -> None:
         if take(self.anneal.pool, self.walk, self.read(solution), cost) and self.anneal.stage == STAGES:
@@ -68,6 +68,7 @@ class Annealing(WalkSolver):
 @kernel
 def _search(anneal: Anneal, walk: Walk) -> None:
     sweep = anneal.sweep
+    _set_rate(anneal)
     while running(walk.ledger):
         if walk.loaded < len(walk.place):
             arrive(walk)
@@ -77,18 +78,30 @@ def _search(anneal: Anneal, walk: Walk) -> None:
         if accepted:
             swap(walk, sweep.r, sweep.s, sweep.change)
         if anneal.stage < STAGES:
-            _steer(anneal, accepted and sweep.change > 0)
+            _regulate(anneal, accepted and sweep.change > 0)
         elif accepted:
             anneal.trials = 0
         elif anneal.trials >= walk.tables.pairs:
             next_run(anneal.pool, walk)
             anneal.stage, anneal.trials, anneal.temperature = 0, 0, anneal.opening
+            _set_rate(anneal)
 
 
 @kernel
-def _steer(anneal: Anneal, climbed: bool) -> None:
+def _set_rate(anneal: Anneal) -> None:
+    """hot × cooling ^ ((stage + 1) / 64). Unlike powers, roots and products are the same on every machine."""
+    ratio, parts, fall = anneal.cooling, 1, 1.0
+    while parts < STAGES:
+        ratio, parts = math.sqrt(ratio), 2 * parts
+    for _ in range(anneal.stage + 1):
+        fall *= ratio
+    anneal.rate = min(anneal.hot * fall, 0.2)
+
+
+@kernel
+def _regulate(anneal: Anneal, climbed: bool) -> None:
     """Every trial warms a little and every climb cools. They balance at the stage's rate."""
-    rate = anneal.rates[anneal.stage]
+    rate = anneal.rate
     due = rate * anneal.sweep.tried
     anneal.age += due
     # Quick while the scale is still unknown, and then just quick enough to follow the stages.
@@ -97,6 +110,7 @@ def _steer(anneal: Anneal, climbed: bool) -> None:
     if anneal.trials >= anneal.length:
         anneal.trials = 0
         anneal.stage += 1
+        _set_rate(anneal)
         if anneal.stage == OPENING:
             anneal.opening = anneal.temperature
         elif anneal.stage == STAGES:

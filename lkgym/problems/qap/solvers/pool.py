@@ -14,7 +14,8 @@ PATIENCE = 10  # runs for each slot that may fail to improve a population, befor
 class Pool(Struct):
     places: np.ndarray = zeros(np.uint32, "slot", "facility")
     costs: np.ndarray = zeros(np.int64, "slot")
-    count: int  # the slots that are taken
+    size: int  # the slots that it may use
+    count: int  # those that are taken
     stale: int  # runs since it last improved
     kick: int  # facilities that a kick shuffles
     near: int  # solutions that differ in no more facilities than this compete for one slot
@@ -23,9 +24,9 @@ class Pool(Struct):
     holders: np.ndarray = zeros(np.uint32, "facility")  # by location, its facility in a child
 
 
-def new_pool(n: int, slots: int, kick: float, near: float) -> Pool:
+def new_pool(n: int, slots: int, near: float = 0) -> Pool:
     order = np.arange(n, dtype=np.uint32)
-    return Pool({"slot": slots, "facility": n}, kick=round(kick * n), near=int(near * n), order=order)
+    return Pool({"slot": slots, "facility": n}, size=slots, near=int(near * n), order=order)
 
 
 @kernel
@@ -37,7 +38,7 @@ def take(pool: Pool, walk: Walk, place: np.ndarray, cost: int) -> bool:
     assign(pool.offered, place)
     if seen:
         return False
-    if first or len(pool.costs) == 1:
+    if first or pool.size == 1:
         pool.count = 0
         stand_on(walk, place, cost)
         return True
@@ -48,19 +49,22 @@ def take(pool: Pool, walk: Walk, place: np.ndarray, cost: int) -> bool:
 @kernel
 def admit(pool: Pool, place: np.ndarray, cost: int) -> None:
     """A solution competes with a close relative if it has one, and else with the worst."""
-    slot, worst, nearest = 0, 0, len(place) + 1
+    while pool.count > pool.size:  # it has been steered to a smaller size
+        slot = _worst(pool)
+        pool.count -= 1
+        pool.costs[slot] = pool.costs[pool.count]
+        assign(pool.places[slot], pool.places[pool.count])
+    slot, nearest = 0, len(place) + 1
     for k in range(pool.count):
         apart = distance(pool.places[k], place)
         if apart < nearest:
             slot, nearest = k, apart
-        if pool.costs[k] > pool.costs[worst]:
-            worst = k
-    if nearest > pool.near and pool.count < len(pool.costs):
+    if nearest > pool.near and pool.count < pool.size:
         slot = pool.count
         pool.costs[slot] = NO_COST
         pool.count += 1
     elif nearest > pool.near:
-        slot = worst
+        slot = _worst(pool)
     pool.stale = 0 if cost < pool.costs[slot] else pool.stale + 1
     if cost <= pool.costs[slot]:
         pool.costs[slot] = cost
@@ -68,9 +72,18 @@ def admit(pool: Pool, place: np.ndarray, cost: int) -> None:
 
 
 @kernel
+def _worst(pool: Pool) -> int:
+    worst = 0
+    for k in range(pool.count):
+        if pool.costs[k] > pool.costs[worst]:
+            worst = k
+    return worst
+
+
+@kernel
 def next_run(pool: Pool, walk: Walk) -> None:
     """File the best solution of the run that has ended, and jump to the start of the next."""
-    rng, slots = walk.rng, len(pool.costs)
+    rng, slots = walk.rng, pool.size
     admit(pool, walk.low, walk.low_cost)
     charge(walk.ledger, RUNS, len(walk.place))
     if slots > 1 and pool.stale > PATIENCE * slots:

@@ -19,6 +19,7 @@ COUNTERS = (*table.COUNTERS, "barred")
 BARRED = len(table.COUNTERS)
 DECAY = 0.005  # of the tenure, at each step to a solution that is new
 MEMORY = 4096  # solutions that can be recognised
+MAX_POPULATION = 200
 
 
 class Tabu(Struct):
@@ -40,17 +41,15 @@ class Tabu(Struct):
 class _TabuSolver(WalkSolver):
     counters = COUNTERS
 
-    def __init__(self, context: Context, seed: int, pool: Pool, depth: float, reaction: float) -> None:
+    def __init__(self, context: Context, seed: int, slots: int) -> None:
         super().__init__(context, seed)
         longest = min(self.n, context.tables.pairs - 1)
         self.tabu = Tabu(
             {"ring": 1 << self.n.bit_length(), "facility": self.n},
             deltas=new_deltas(context.tables),
-            pool=pool,
-            depth=round(depth * self.n),
+            pool=new_pool(self.n, slots),
             tenure=min(2, longest),
             longest=longest,
-            reaction=reaction,
         )
         _draw_salt(self.tabu, self.walk)
 
@@ -69,9 +68,15 @@ class IteratedTabu(_TabuSolver):
         "kick": Real(0.05, 1, 0.4),
         "reaction": Real(0.01, 1, 0.02, log=True),
     }
+    live = tuple(space)
 
     def __init__(self, context: Context, seed: int, depth: float, kick: float, reaction: float) -> None:
-        super().__init__(context, seed, new_pool(context.instance.n, 1, kick, 0), depth, reaction)
+        super().__init__(context, seed, 1)
+        self.steer(depth, kick, reaction)
+
+    def steer(self, depth: float, kick: float, reaction: float) -> None:
+        tabu, n = self.tabu, self.n
+        tabu.depth, tabu.reaction, tabu.pool.kick = round(depth * n), reaction, round(kick * n)
 
 
 class Memetic(_TabuSolver):
@@ -82,14 +87,20 @@ class Memetic(_TabuSolver):
         "near": Real(0, 0.5, 0.2),
         "reaction": Real(0.01, 1, 0.1, log=True),
     }
+    live = tuple(space)
 
     def __init__(
         self, context: Context, seed: int, depth: float, breadth: float, near: float, reaction: float
     ) -> None:
-        n = context.instance.n
+        super().__init__(context, seed, MAX_POPULATION)
+        self.budget = context.budget
+        self.steer(depth, breadth, near, reaction)
+
+    def steer(self, depth: float, breadth: float, near: float, reaction: float) -> None:
+        tabu, n = self.tabu, self.n
         child = (0.8 + depth) * n * (300 + n * n / 6) * 1e-9  # roughly, in seconds
-        slots = min(max(2, round(breadth * math.sqrt(context.budget / child))), 200)
-        super().__init__(context, seed, new_pool(n, slots, 0, near), depth, reaction)
+        tabu.pool.size = min(max(2, round(breadth * math.sqrt(self.budget / child))), MAX_POPULATION)
+        tabu.depth, tabu.reaction, tabu.pool.near = round(depth * n), reaction, int(near * n)
 
 
 @kernel
