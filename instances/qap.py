@@ -94,14 +94,17 @@ def taillard(n: int) -> QAP:
     return QAP(_mirror(a), _mirror(b), name=f"tai{n}a")
 
 
-def _mixed(count: int) -> list[tuple[str, int]]:
-    """The three kinds in turn, each at sizes spread evenly from 50 to 100."""
-    return [(kind, 50 + 50 * k // (count // 3 - 1)) for k in range(count // 3) for kind in list(KINDS)[:3]]
+def _mixed(count: int, low: int, high: int) -> list[tuple[str, int]]:
+    """The first three kinds in turn, each at sizes spread evenly from `low` to `high`."""
+    sizes = [low + (high - low) * k // (count // 3 - 1) for k in range(count // 3)]
+    return [(kind, n) for n in sizes for kind in list(KINDS)[:3]]
 
 
 _GENERATED = {
-    "train": _mixed(60),
-    "test": _mixed(30),
+    "train": _mixed(60, 50, 100),
+    "test": _mixed(30, 50, 100),
+    "small-train": _mixed(30, 28, 63),
+    "small-test": _mixed(30, 28, 63),
     "tiny": [("uniform", 16), ("grid", 20), ("sparse", 24)],
     "sizes": [
         ("uniform", 20),

@@ -8,6 +8,8 @@ GENERATORS, SETS = COLLECTION.generators, COLLECTION.sets
 HASHES = {
     "train": "d751716b748a7ae02aa5",
     "test": "8d36b2886c396ef3097f",
+    "small-train": "34a3df9a769e8ca79aff",
+    "small-test": "b6bc1c0f37d66eb8d782",
     "tiny": "083b5dd9b6674b1e4020",
     "sizes": "f7d5e40a16144a69fb05",
     "taia": "f2d3e1a8bca3770792c0",
