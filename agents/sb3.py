@@ -7,7 +7,7 @@ from typing import Any
 from lkgym.core.agent import Training
 from lkgym.errors import InputError, require_choice
 from lkgym.learning.agent import NetworkAgent
-from lkgym.learning.sb3.hyperparameters import ALGORITHMS, Hyperparameters
+from lkgym.learning.sb3.hyperparameters import Hyperparameters
 lazy from lkgym.learning.sb3.training import train
 
 
@@ -16,11 +16,11 @@ class SB3Learner(NetworkAgent):
 
     usual_slices = 8  # few, so that each action makes a difference that the reward can show
 
-    def __init__(self, algorithm: str = "ppo", **arguments: Any) -> None:
+    def __init__(self, algorithm: str = "ppo", action: str | None = None, **arguments: Any) -> None:
         for name in arguments:
             require_choice(f"{algorithm} argument", name, (field.name for field in fields(Hyperparameters)))
-        self.arguments = vars(Hyperparameters(algorithm, **arguments))
-        self.action = ALGORITHMS[algorithm]
+        self.arguments = vars(Hyperparameters(algorithm, action, **arguments))
+        self.action = self.arguments["action"]
 
     def check_ready(self) -> None:
         """Refuse what cannot be trained, before a run does any work."""

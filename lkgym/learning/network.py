@@ -16,7 +16,13 @@ ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "Tanh": np.tanh,
     "ReLU": lambda values: np.maximum(values, 0),
 }
-HEADS = {"greedy": "select", "sampled": "select", "squashed": "weights"}  # with their action forms
+HEADS = {  # with their action forms
+    "greedy": "select",
+    "sampled": "select",
+    "squashed": "weights",
+    "squashed_positions": "parameters",
+    "clipped_positions": "parameters",
+}
 _GLOBAL, _OWN, _TIME = len(GLOBAL_FIELDS), len(MEMBER_FIELDS), MEMBER_FIELDS.index("time")
 
 
@@ -24,6 +30,11 @@ def span(first: int, last: int, slices: int) -> np.ndarray:
     """[phase], the share of the slices from `first` up to `last` that lies in each phase."""
     shares = np.diff(np.clip(np.arange(PHASES + 1) / PHASES, first / slices, last / slices))
     return shares / shares.sum()
+
+
+def unit_box(actions: np.ndarray) -> np.ndarray:
+    """From [−1, 1], which suits a network's outputs, to the environment's [0, 1]."""
+    return ((actions.clip(-1, 1) + 1) / 2).astype(np.float32)
 
 
 def member_features(observations: np.ndarray, setups: np.ndarray) -> np.ndarray:
@@ -35,7 +46,7 @@ def member_features(observations: np.ndarray, setups: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Network:
-    """A multilayer perceptron on scaled inputs, which gives each member a score.
+    """A multilayer perceptron on scaled inputs, which gives each member, or each live parameter, a score.
 
     Without `phases` it reads the whole observation at once. With them it runs once for each member, on its
     features and on how the time was shared, and adds the member's score for the phases that it would get.
@@ -54,7 +65,7 @@ class Network:
 
     @property
     def members(self) -> int:
-        return (self.layers[-1][1] if self.phases is None else self.phases).shape[-1]
+        return (self.scaling.low.size - _GLOBAL) // _OWN if self.phases is None else self.phases.shape[-1]
 
     def inputs(self, observations: np.ndarray, setups: np.ndarray) -> np.ndarray:
         """From [case, field], and the share of the budget that had gone before each case's first slice."""
@@ -75,8 +86,8 @@ class Network:
         return self.forward(self.inputs(observation[None], np.array([setup])), span[None])[0][0]
 
     def action(self, scores: np.ndarray, rng: np.random.Generator) -> int | np.ndarray:
-        if self.head == "squashed":
-            return ((np.tanh(scores) + 1) / 2).astype(np.float32)
+        if HEADS[self.head] != "select":
+            return unit_box(scores if self.head == "clipped_positions" else np.tanh(scores))
         if self.head == "sampled":  # the largest after Gumbel noise is a draw from the softmax
             scores = scores + rng.gumbel(size=len(scores))
         return int(scores.argmax())
@@ -95,9 +106,10 @@ class Network:
         )
         if (network.scaling.low > network.scaling.high).any():
             raise InputError("The model is damaged (the limits of its inputs are reversed).")
-        with suppress(ValueError, IndexError):
+        with suppress(ValueError, IndexError, TypeError):
             blank = np.zeros(_GLOBAL + _OWN * network.members)
-            if network.scores(blank, 0, span(0, 1, 1)).shape == (network.members,):
+            outputs = len(network.layers[-1][1]) if HEADS[network.head] == "parameters" else network.members
+            if network.scores(blank, 0, span(0, 1, 1)).shape == (outputs,):
                 return network
         raise InputError("The model is damaged (its arrays do not fit together).")
 

@@ -9,6 +9,7 @@ import pytest
 import lkgym
 from lkgym.env.registration import BUILT_IN
 from lkgym.learning import rounds
+from tests.learning.steered import dials
 from tests.toys import Descent, walkers
 
 sb3 = pytest.importorskip("stable_baselines3")
@@ -42,6 +43,27 @@ def test_stock_ppo_runs_on_the_environment_as_it_stands():
 @pytest.mark.parametrize("name", NAMES)
 def test_each_agent_learns_to_prefer_the_one_useful_member(name):
     assert run({"name": name, "episodes": 160, "checks": 2})["time:m2"].min() > 0.8
+
+
+@pytest.mark.parametrize("name", ["ppo", "a2c", "sac"])
+def test_an_agent_learns_to_change_a_parameter_during_the_run(name):
+    agent = {"name": name, "action": "parameters", "episodes": 480, "checks": 2}
+    table = run(agent, portfolio=dials(), slices=2, workers=0)
+    assert (table.initial_cost - table.cost).min() > 300  # no fixed setting gains more than 240
+
+
+def test_a_model_sets_parameters_without_torch(tmp_path):
+    settings = {"portfolio": "anneal", "budget": 0.002}
+    agent = {"name": "sac", "action": "parameters", "episodes": 16, "checks": 1}
+    folder = lkgym.train_model(agent, "qap", tmp_path / "model", instances="tiny", workers=1, **settings)
+    code = f"""
+import sys, lkgym
+table = lkgym.evaluate(sys.argv[1], "qap", instances="tai50a", seeds=1, workers=0, **{settings})
+result = lkgym.solve("tai50a", agent=sys.argv[1], clock="work", **{settings})
+print(table.sharing[0], table.cost[0] == result.cost < table.initial_cost[0], "torch" in sys.modules)
+"""
+    printed = subprocess.check_output([sys.executable, "-c", code, folder], text=True)
+    assert printed.split() == ["search", "True", "False"]
 
 
 @pytest.mark.parametrize(
@@ -128,6 +150,9 @@ def test_a_model_that_saw_the_environment_through_a_wrapper_is_refused(wrap):
         ({"name": "ppo", "options": {"learning_rat": 1}}, "Did you mean 'learning_rate'"),
         ({"name": "ppo", "rivals": 5}, "multiple of rivals"),
         ({"name": "dqn", "action": "weights"}, "trains on the action form 'select'"),
+        ({"name": "dqn", "action": "parameters"}, "trains on the action form 'select'. For 'parameters'"),
+        ({"name": "sac", "action": "select"}, "'weights' or 'parameters'"),
+        ({"name": "ppo", "action": "parameters"}, "declares live parameters"),
         ("mine.zip", "unpickles"),
     ],
 )

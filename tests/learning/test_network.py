@@ -82,6 +82,16 @@ def test_a_damaged_network_is_refused(damage, cause):
         Network.from_dict(whole | damage)
 
 
+def test_positions_are_clipped_or_squashed_into_the_box():
+    ones, scores = np.ones(12), np.array([-3, 0, 0.5])
+    network = asdict(Network(Scaling(0 * ones, ones, ones), [(np.zeros((12, 3)), scores)]))
+    for head, expected in {"clipped": [0, 0.5, 0.75], "squashed": [0.0025, 0.5, 0.7311]}.items():
+        loaded = Network.from_dict(network | {"head": f"{head}_positions"})
+        assert loaded.members == 1 and loaded.action(scores, None) == pytest.approx(expected, abs=1e-4)
+    with pytest.raises(lkgym.InputError, match="do not fit together"):
+        Network.from_dict(network)  # one member cannot have three scores
+
+
 def test_a_network_plays_only_the_number_of_members_that_it_knows(tmp_path):
     agent, rng = Learned(), np.random.default_rng(0)
     with pytest.raises(lkgym.InputError, match="has not been fitted"):

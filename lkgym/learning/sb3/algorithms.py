@@ -47,12 +47,15 @@ def build(algorithm: str, env: Groups, hidden: list[int], options: Mapping[str, 
         settings.update(train_freq=env.decisions, learning_starts=0, buffer_size=_REPLAYED_ROUNDS * steps)
     if algorithm == "dqn":  # it counts environment steps, where SAC counts gradient steps
         settings["target_update_interval"] = env.num_envs
+    policy: dict[str, Any] = {"net_arch": hidden}
+    if env.sets_parameters and algorithm != "sac":
+        policy["log_std_init"] = -1.0  # with SB3's 0, a third of the draws are clipped to the box's edges
     known = [name for name in inspect.signature(_CLASSES[algorithm]).parameters if name not in _OURS]
     for name in options:
         require_choice(f"{algorithm} option", name, known)
     try:
         settings |= options
-        settings["policy_kwargs"] = {"net_arch": hidden, **settings.get("policy_kwargs", {})}
+        settings["policy_kwargs"] = {**policy, **settings.get("policy_kwargs", {})}
         return _CLASSES[algorithm]("MlpPolicy", env, device="cpu", **settings)
     except (TypeError, ValueError, AssertionError) as error:
         raise InputError(f"Stable-Baselines3 refuses the options of {algorithm}: {error}") from error
@@ -112,5 +115,8 @@ def network_of(model: Model, env: Groups) -> Network:
     if not plain or activation not in ACTIVATIONS or any(type(one) is not torch.nn.Linear for one in linear):
         raise InputError(f"Only plain layers with {' or '.join(ACTIVATIONS)} can be saved as a model.")
     layers = [(one.weight.detach().double().numpy().T, one.bias.detach().double().numpy()) for one in linear]
-    head = "squashed" if isinstance(model, SAC) else "greedy"
+    if env.sets_parameters:
+        head = "squashed_positions" if isinstance(model, SAC) else "clipped_positions"
+    else:
+        head = "squashed" if isinstance(model, SAC) else "greedy"
     return Network(env.scaling, layers, activation, head, env.decisions)

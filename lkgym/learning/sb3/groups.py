@@ -11,6 +11,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 from lkgym.core.agent import EnvPool
 from lkgym.learning import episodes
 from lkgym.learning.advantage import advantages, spreads
+from lkgym.learning.network import unit_box
 from lkgym.learning.scaling import Scaling
 
 POOLING = 0.25
@@ -30,6 +31,9 @@ class Groups(DummyVecEnv):
         self.observation_space = spaces.Box(
             *scaling(np.array([scaling.low, scaling.high])).astype(np.float32)
         )
+        self.sets_parameters = pool.env.settings.action == "parameters"
+        if self.sets_parameters:  # an untrained Gaussian policy is centred on 0, which should not be an edge
+            self.action_space = spaces.Box(-1.0, 1.0, self.action_space.shape, np.float32)
 
     def reset(self) -> np.ndarray:
         starts = [start for start in self.starts for _ in range(self.num_envs // len(self.starts))]
@@ -41,7 +45,8 @@ class Groups(DummyVecEnv):
     def step_wait(self) -> VecEnvStepReturn:
         self._steps += 1
         until = -(-self._steps * self.pool.env.settings.slices // self.decisions)
-        asked = [(not ended, action, until) for action, ended in zip(self.actions, self._ended, strict=True)]
+        actions = unit_box(self.actions) if self.sets_parameters else self.actions
+        asked = [(not ended, action, until) for action, ended in zip(actions, self._ended, strict=True)]
         for place, stretch in enumerate(self.pool.map(episodes.hold_if_running, asked)):
             if stretch:
                 self._observations[place], reward, self._ended[place], _ = stretch

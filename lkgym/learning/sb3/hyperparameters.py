@@ -7,12 +7,18 @@ from typing import Any
 
 from lkgym.errors import InputError, require_choice, require_integer, require_number
 
-ALGORITHMS = {"ppo": "select", "a2c": "select", "dqn": "select", "sac": "weights"}  # with their action forms
+ALGORITHMS = {  # with the action forms that they speak, the usual one first
+    "ppo": ("select", "parameters"),
+    "a2c": ("select", "parameters"),
+    "dqn": ("select",),
+    "sac": ("weights", "parameters"),
+}
 
 
 @dataclass
 class Hyperparameters:
     algorithm: str
+    action: str | None = None  # by default the algorithm's usual form
     episodes: int = 2000  # rounded up to whole rounds
     seed: int = 0
     budget: float | None = None  # of a training episode; by default that of the evaluation
@@ -26,7 +32,13 @@ class Hyperparameters:
     tensorboard: str | None = None  # a folder
 
     def __post_init__(self) -> None:
-        require_choice("algorithm", self.algorithm, ALGORITHMS)
+        forms = ALGORITHMS[require_choice("algorithm", self.algorithm, ALGORITHMS)]
+        self.action = forms[0] if self.action is None else self.action
+        if self.action not in forms:
+            raise InputError(
+                f"{self.algorithm} trains on the action form {' or '.join(map(repr, forms))}. "
+                f"For {self.action!r}, choose another algorithm, or give your own model as the agent."
+            )
         require_integer("episodes", self.episodes, 1, 1_000_000)
         require_integer("seed", self.seed, 0, 2**63 - 1)
         require_integer("checks", self.checks, 1, 1000)

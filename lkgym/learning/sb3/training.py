@@ -22,7 +22,7 @@ from lkgym.learning.network import Network
 from lkgym.learning.rounds import MEASURE, Played, State, log_curve, run_rounds
 from lkgym.learning.sb3 import algorithms
 from lkgym.learning.sb3.groups import Groups
-from lkgym.learning.sb3.hyperparameters import ALGORITHMS, Hyperparameters
+from lkgym.learning.sb3.hyperparameters import Hyperparameters
 from lkgym.learning.scaling import Scaling
 
 FINALISTS, FINAL_SEEDS = 3, (1, 2)
@@ -35,11 +35,7 @@ def train(training: Training, hyper: Hyperparameters) -> Network:
         closing(_logger(hyper.tensorboard)) as board,
         training.env_pool(hyper.parallel, budget=hyper.budget or training.budget) as pool,
     ):
-        if (action := pool.env.settings.action) != ALGORITHMS[hyper.algorithm]:
-            raise InputError(
-                f"{hyper.algorithm} trains on the action form {ALGORITHMS[hyper.algorithm]!r}. "
-                f"For {action!r}, train your own Stable-Baselines3 model, and give that as the agent."
-            )
+        hyper = replace(hyper, action=pool.env.settings.action)  # which refuses a form that it cannot speak
         run = _Run(training, hyper, pool, board)
         state = run_rounds(training, len(run.stages), hyper.parallel, run.play_round)
         instances, returns = zip(*state["played"], strict=True)
@@ -98,7 +94,8 @@ class _Run:
             self.training.log(check["episodes"], 100 * np.mean(best - check["returns"]), MEASURE, "held out")
         ranked = sorted(checks[:-1], key=lambda check: (-np.mean(check["returns"]), -check["episodes"]))
         networks = [Network.from_dict(check["network"]) for check in [checks[-1], *ranked][:FINALISTS]]
-        networks += [replace(networks[0], head="sampled")] * (self.hyper.algorithm in ("ppo", "a2c"))
+        if self.hyper.algorithm in ("ppo", "a2c") and self.hyper.action == "select":
+            networks.append(replace(networks[0], head="sampled"))
         means = []
         with self.training.progress("Choosing on held-out instances", len(networks)) as advance:
             for network in networks:

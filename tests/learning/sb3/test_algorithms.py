@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 
+from lkgym.learning import episodes
 from lkgym.learning.agent import NetworkAgent
 from lkgym.learning.sb3.hyperparameters import ALGORITHMS, Hyperparameters
 from lkgym.learning.scaling import Scaling
+from tests.learning.steered import dials
 from tests.toys import toy_env
 
 pytest.importorskip("stable_baselines3")
@@ -14,29 +16,36 @@ from lkgym.learning.sb3.training import split
 from lkgym.training.envpool import ParallelEnvs
 
 
-def groups(name, decisions, **settings):
-    env = toy_env(100, 200, 300, action=ALGORITHMS[name], **settings)
+def groups(decisions, action="select", **settings):
+    env = toy_env(100, 200, 300, action=action, **settings)
     scaling = Scaling.measured(np.random.default_rng(0).normal(0.5, 0.1, (9, len(env.observation_names))))
     made = Groups(ParallelEnvs(None, env, 2, 0), decisions, scaling)
     made.starts = [(0, 0)]
     return made
 
 
-@pytest.mark.parametrize("name", ALGORITHMS)
-def test_the_saved_network_acts_as_sb3_does(name, tmp_path):
-    env, agent, rng = groups(name, 4), NetworkAgent(), np.random.default_rng(0)
+@pytest.mark.parametrize(("name", "form"), [(name, form) for name in ALGORITHMS for form in ALGORITHMS[name]])
+def test_the_saved_network_acts_as_sb3_does(name, form, tmp_path, monkeypatch):
+    env, agent, rng = groups(4, form, portfolio=dials()), NetworkAgent(), np.random.default_rng(0)
     model = algorithms.build(name, env, [8, 8], {})
+    for weights in model.policy.parameters():  # large enough for some actions to be clipped
+        weights.data.numpy()[:] = rng.normal(0, 0.3, weights.shape)
     agent.use(algorithms.network_of(model, env))
     agent.save(tmp_path)
     agent.load(tmp_path)
     agent.reset("abc", 1.0, rng)
-    for observation in rng.random((30, *env.observation_space.shape), np.float32):
-        expected = model.predict(env.scaling(observation), deterministic=True)[0]
-        assert agent.act(observation, {"step": 0, "slices": 4}) == pytest.approx(expected, abs=1e-5)
+    taken = []  # by the environments, as in training
+    monkeypatch.setattr(episodes, "hold_if_running", lambda env, running, action, until: taken.append(action))
+    for pair in rng.random((15, 2, *env.observation_space.shape), np.float32):
+        env.reset()
+        env.step(model.predict(env.scaling(pair), deterministic=True)[0])
+        for observation, expected in zip(pair, taken[-2:], strict=True):
+            assert agent.act(observation, {"step": 0, "slices": 4}) == pytest.approx(expected, abs=1e-5)
+    assert agent.action == form and len(np.unique(taken, axis=0)) > 1
 
 
 def test_an_action_is_held_until_the_next_decision_and_only_the_last_step_pays():
-    env = groups("ppo", 2, slices=5)
+    env = groups(2, slices=5)
     env.reset()
     assert env.step(np.array([2, 0]))[1].tolist() == [0, 0]
     assert env.returns == pytest.approx([0.18, 0.06])  # three slices of five
@@ -45,7 +54,7 @@ def test_an_action_is_held_until_the_next_decision_and_only_the_last_step_pays()
 
 
 def test_schedules_run_over_the_whole_training():
-    env = groups("dqn", 2, slices=2)
+    env = groups(2, slices=2)
     options = {"learning_rate": lambda left: left / 10, "exploration_fraction": 1, "exploration_final_eps": 0}
     model = algorithms.build("dqn", env, [2], options)
     algorithms.learn_round(model, env, 0.25, 0)
