@@ -19,6 +19,7 @@ class QAPProblem(KernelProblem):
         "tabu": "lkgym.problems.qap.solvers.tabu:IteratedTabu",
         "memetic": "lkgym.problems.qap.solvers.tabu:Memetic",
         "anneal": "lkgym.problems.qap.solvers.anneal:Annealing",
+        "metropolis": "lkgym.problems.qap.solvers.metropolis:Metropolis",
     }
 
     @property

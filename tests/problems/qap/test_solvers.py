@@ -128,7 +128,7 @@ def test_annealing_finds_the_scale_of_the_costs():
         member = started(Annealing, QAP(instance.a, instance.b * factor), budget=0.02, runs=1)
         while member.anneal.stage < 4 * OPENING:
             run(member, 1e-5)
-        temperatures.append(member.anneal.temperature * member.walk.tables.scale / factor)
+        temperatures.append(member.anneal.thermostat.temperature * member.walk.tables.scale / factor)
     assert temperatures[1] == pytest.approx(temperatures[0], rel=0.3)
 
 

@@ -1,4 +1,4 @@
-"""Annealing that steers its temperature by how often it climbs, so that it fits any scale of costs."""
+"""Annealing in runs, each of which lowers the rate of uphill swaps geometrically."""
 
 import math
 
@@ -9,9 +9,9 @@ from lkgym.core.solver import Context
 from lkgym.kernels.compiler import kernel
 from lkgym.kernels.ledger import running
 from lkgym.kernels.structs import Struct
-from lkgym.problems.qap.lanes import BYTES
 from lkgym.problems.qap.solvers.pool import Pool, new_pool, next_run, take
 from lkgym.problems.qap.solvers.sweep import Sweep, propose
+from lkgym.problems.qap.solvers.thermostat import Thermostat, regulate, trial_seconds
 from lkgym.problems.qap.solvers.walk import Walk, WalkSolver, arrive, swap
 
 STAGES = 64  # of a run, each with its own rate; a plain descent follows
@@ -22,15 +22,12 @@ MAX_POPULATION = 50
 class Anneal(Struct):
     sweep: Sweep
     pool: Pool
+    thermostat: Thermostat  # its lag is the length of a stage
     hot: float  # the share of trials that should climb at the start of a run
     cooling: float  # the factor by which that falls during a run
-    rate: float  # that share in this stage
-    length: int  # trials in a stage
     stage: int
     trials: int  # in this stage, or in the descent since the cost last fell
-    temperature: float  # in units of delta
     opening: float  # the temperature that suited the start of the last run
-    age: float  # climbs that should have happened so far
 
 
 class Annealing(WalkSolver):
@@ -48,14 +45,15 @@ class Annealing(WalkSolver):
     ) -> None:
         super().__init__(context, seed)
         self.budget, self.pairs = context.budget, max(1, context.tables.pairs)
-        self.trial = (4 + 0.9 * context.tables.b[0].nbytes / BYTES) * 1e-9  # roughly, in seconds
-        self.anneal = Anneal(sweep=Sweep(), pool=new_pool(self.n, MAX_POPULATION, 0.2), temperature=1)
+        self.trial = trial_seconds(context.tables)
+        pool = new_pool(self.n, MAX_POPULATION, 0.2)
+        self.anneal = Anneal(sweep=Sweep(), pool=pool, thermostat=Thermostat(temperature=1))
         self.steer(hot, cold, runs, population)
 
     def steer(self, hot: float, cold: float, runs: float, population: int) -> None:
         anneal = self.anneal
         anneal.hot, anneal.cooling, anneal.pool.size = hot * self.n / self.pairs, cold / hot, population
-        anneal.length = int(min(self.budget / runs / self.trial / STAGES, 2.0**50)) or 1
+        anneal.thermostat.lag = int(min(self.budget / runs / self.trial / STAGES, 2.0**50)) or 1
 
     def offer(self, solution: np.ndarray, cost: int) -> None:
         if take(self.anneal.pool, self.walk, self.read(solution), cost) and self.anneal.stage == STAGES:
@@ -67,23 +65,25 @@ class Annealing(WalkSolver):
 
 @kernel
 def _search(anneal: Anneal, walk: Walk) -> None:
-    sweep = anneal.sweep
+    sweep, thermostat = anneal.sweep, anneal.thermostat
     _set_rate(anneal)
     while running(walk.ledger):
         if walk.loaded < len(walk.place):
             arrive(walk)
             continue
-        accepted = propose(sweep, walk, anneal.temperature)
+        accepted = propose(sweep, walk, thermostat.temperature)
         anneal.trials += sweep.tried
         if accepted:
             swap(walk, sweep.r, sweep.s, sweep.change)
         if anneal.stage < STAGES:
-            _regulate(anneal, accepted and sweep.change > 0)
+            regulate(thermostat, sweep.tried, accepted and sweep.change > 0)
+            if anneal.trials >= thermostat.lag:
+                _next_stage(anneal)
         elif accepted:
             anneal.trials = 0
         elif anneal.trials >= walk.tables.pairs:
             next_run(anneal.pool, walk)
-            anneal.stage, anneal.trials, anneal.temperature = 0, 0, anneal.opening
+            anneal.stage, anneal.trials, thermostat.temperature = 0, 0, anneal.opening
             _set_rate(anneal)
 
 
@@ -95,23 +95,15 @@ def _set_rate(anneal: Anneal) -> None:
         ratio, parts = math.sqrt(ratio), 2 * parts
     for _ in range(anneal.stage + 1):
         fall *= ratio
-    anneal.rate = min(anneal.hot * fall, 0.2)
+    anneal.thermostat.rate = anneal.hot * fall
 
 
 @kernel
-def _regulate(anneal: Anneal, climbed: bool) -> None:
-    """Every trial warms a little and every climb cools. They balance at the stage's rate."""
-    rate = anneal.rate
-    due = rate * anneal.sweep.tried
-    anneal.age += due
-    # Quick while the scale is still unknown, and then just quick enough to follow the stages.
-    gain = 1 / (20 + min(anneal.age / 8, rate * anneal.length))
-    anneal.temperature = min(anneal.temperature * (1 + gain * (due - climbed)), 2.0**62)
-    if anneal.trials >= anneal.length:
-        anneal.trials = 0
-        anneal.stage += 1
-        _set_rate(anneal)
-        if anneal.stage == OPENING:
-            anneal.opening = anneal.temperature
-        elif anneal.stage == STAGES:
-            anneal.temperature = 0.0
+def _next_stage(anneal: Anneal) -> None:
+    anneal.trials = 0
+    anneal.stage += 1
+    _set_rate(anneal)
+    if anneal.stage == OPENING:
+        anneal.opening = anneal.thermostat.temperature
+    elif anneal.stage == STAGES:
+        anneal.thermostat.temperature = 0.0
