@@ -1,4 +1,4 @@
-"""The Metropolis rule over all swaps in turn, which both annealers use."""
+"""The Metropolis rule over all swaps in turn, which the annealers use."""
 
 from lkgym.kernels.compiler import kernel
 from lkgym.kernels.ledger import charge
