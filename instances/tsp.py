@@ -50,14 +50,16 @@ def generate(name: str, kind: str, size: int) -> TSP:
     return TSP(_KINDS[require_choice("kind", kind, _KINDS)](Stream(name), size), "EUC_2D", name=name)
 
 
-def _mixed(count: int) -> list[tuple[str, int]]:
-    """The kinds in turn, with sizes rising evenly from 1,000 to 8,000. Smaller ones are too easy."""
-    return [(list(_KINDS)[i % 3], 1000 + 7000 * i // (count - 1)) for i in range(count)]
+def _mixed(count: int, fewest: int = 1000, most: int = 8000) -> list[tuple[str, int]]:
+    """The kinds in turn, with sizes rising evenly. At the default budget fewer cities are too easy."""
+    return [(list(_KINDS)[i % 3], fewest + (most - fewest) * i // (count - 1)) for i in range(count)]
 
 
 _GENERATED = {
     "train": _mixed(60),
     "test": _mixed(30),
+    "small-train": _mixed(30, 250, 400),
+    "small-test": _mixed(30, 250, 400),
     "tiny": list(zip(_KINDS, (150, 200, 250), strict=True)),
     "sizes": list(
         zip(list(_KINDS) * 3, (200, 400, 700, 1000, 2000, 3500, 6000, 10_000, 20_000), strict=True)

@@ -8,6 +8,8 @@ GENERATORS, SETS = COLLECTION.generators, COLLECTION.sets
 HASHES = {
     "train": "3a7796092ee234c18458",
     "test": "8742619703c83cb40aca",
+    "small-train": "a29b76bbf423aeb488dc",
+    "small-test": "a46411090d9bec140104",
     "tiny": "bc0b0bbf32e0b0229a8e",
     "sizes": "924eec9e633962d94c08",
 }
