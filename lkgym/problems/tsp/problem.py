@@ -23,6 +23,7 @@ class TSPProblem(KernelProblem):
         "chained_lk": "lkgym.problems.tsp.solvers.chained_lk:ChainedLinKernighan",
         "eax": "lkgym.problems.tsp.solvers.eax:EdgeAssembly",
         "sketch": "lkgym.problems.tsp.solvers.sketch:Sketch",
+        "open_eax": "lkgym.problems.tsp.solvers.open_eax:OpenEdgeAssembly",
     }
 
     @property
