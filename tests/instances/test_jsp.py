@@ -10,6 +10,8 @@ GENERATORS, SETS = COLLECTION.generators, COLLECTION.sets
 HASHES = {
     "train": "20536aaf3887",
     "test": "496f6d8dec4a",
+    "small-train": "8291c29739a3",
+    "small-test": "0f192c58a4d5",
     "tiny": "0dc526ed7851",
     "sizes": "9e59f6860f2c",
     "paper-train": "f3c1d396a74b",
@@ -39,7 +41,9 @@ def test_the_families_name_every_public_file(data):
     )
 
 
-@pytest.mark.parametrize(("prefix", "sizes"), [("", (60, 30)), ("paper-", (180, 120)), ("dmu-", (40, 40))])
+@pytest.mark.parametrize(
+    ("prefix", "sizes"), [("", (60, 30)), ("small-", (30, 30)), ("paper-", (180, 120)), ("dmu-", (40, 40))]
+)
 def test_splits_are_disjoint(prefix, sizes):
     train, test = set(SETS[f"{prefix}train"]), set(SETS[f"{prefix}test"])
     assert (len(train), len(test)) == sizes and not train & test

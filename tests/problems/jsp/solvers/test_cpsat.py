@@ -46,6 +46,22 @@ def test_it_starts_from_the_best_offer(cpsat):
     assert np.array_equal(first.solution, good.solution)
 
 
+def test_the_next_slice_has_the_steered_linearization(cpsat, monkeypatch):
+    levels = []
+
+    def search(instance, seconds, seed, hint, linearization):
+        levels.append(linearization)
+        yield lkgym.Found()
+
+    monkeypatch.setattr(cpsat, "search", search)
+    members = {f"l{level}": {"solver": "cpsat", "linearization": level} for level in (0, 2)}
+    env = lkgym.ControlEnv("jsp", FT06, portfolio=members, sharing="search", budget=600)
+    env.reset(seed=0)
+    for member in 0, 1, 0:
+        env.step(member)
+    assert levels == [0, 2, 0]
+
+
 def test_running_out_of_time_proves_nothing(cpsat):
     assert not any(found.optimal for found in cpsat.search(generate("hard", "flow"), 0.2, 0))
 

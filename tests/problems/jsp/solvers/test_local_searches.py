@@ -6,6 +6,7 @@ import pytest
 import lkgym
 from lkgym.instances.jsp import generate
 from lkgym.problems.jsp.solvers.memetic import Memetic
+from lkgym.problems.jsp.solvers.steered import Steered
 from lkgym.problems.jsp.solvers.tabu import Tabu
 from lkgym.problems.jsp.solvers.tsab import Tsab
 from tests.problems.jsp.shops import PROBLEM, awkward, member, run, unit
@@ -14,6 +15,7 @@ IMPATIENT = {
     Tsab: {"patience": 10, "kicks": 2},
     Tabu: {"patience": 0.5},
     Memetic: {"patience": 0.002, "polish": 0.005},
+    Steered: {"patience": 0.15, "polish": 0.8, "start": "founder"},
 }
 every_solver = pytest.mark.parametrize("solver", IMPATIENT)
 

@@ -52,6 +52,23 @@ def test_an_offer_is_always_taken_and_clears_the_tabu_list_but_not_the_elites():
     assert (solver.state.elites.count, solver.ledger.best) == (elites, best)
 
 
+def test_a_longer_tenure_forbids_the_arcs_that_the_shorter_one_had_let_go():
+    def undone_within(tenure):
+        """How often the first move after a switch from tenure 1 undoes one of the last eight."""
+        count = 0
+        for seed in range(60):
+            solver = member(Tsab, generate("tsab"), seed, tenure=1)
+            run(solver, 4e-4)
+            recent = solver.state.tabu[-8:].tolist()
+            solver.steer(tenure, 1000, 20)
+            unit(solver)
+            second, first = divmod(int(solver.state.tabu[-1]), 2**32)
+            count += first << 32 | second in recent
+        return count
+
+    assert undone_within(8) < undone_within(1) / 4
+
+
 def test_only_a_short_period_counts_as_a_cycle():
     def detected(period):
         cycles = member(Tsab, SHOP).state.cycles

@@ -50,10 +50,13 @@ class SetTimes(TreeSolver):
         super().__init__(context, seed, leap)
         shop = context.tables
         lengths = {"job": shop.jobs, "operation": shop.size, "level": len(self.bounds.engine.second)}
-        self.state = State(lengths, bounds=self.bounds, width=width, limit=width)
+        self.state = State(lengths, bounds=self.bounds)
+        self.steer(width)
 
     def steer(self, width: int) -> None:
         self.state.width = width
+        if self.state.phase == LOAD:  # the first limit is yet to be used
+            self.state.limit = width
 
     def search(self) -> None:
         _search(self.state)
