@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, get_origin
 
 from lkgym.core.instance import Instance
+from lkgym.core.parameters import Categorical
 from lkgym.core.portfolio import Portfolio
 from lkgym.core.problem import KernelProblem, Problem
 from lkgym.env.observation import observation_names
@@ -43,6 +44,7 @@ class Card:
     instances: list[str]  # the digests of the training instances
     curve: Curve = field(default_factory=dict)
     knows_code: bool = True  # false in version 1, whose hashes of a user's code cannot be made again
+    parameters: list[str] = field(default_factory=list)  # what its actions set, with action=parameters
 
     @classmethod
     def of(
@@ -68,6 +70,7 @@ class Card:
             sharing=settings.sharing,
             budget=settings.budget,
             instances=[instance.digest for instance in instances],
+            parameters=_scales(settings.portfolio) if settings.action == "parameters" else [],
         )
 
     def text(self) -> str:
@@ -82,6 +85,8 @@ class Card:
         elif self.observation != names:
             differing = ", ".join(sorted(set(self.observation) ^ set(names))[:5]) or "their order"
             cause = f"on another observation layout (the fields differ in: {differing})"
+        elif self.parameters and self.parameters != _scales(portfolio):
+            cause = f"to set {', '.join(self.parameters)}, not {', '.join(_scales(portfolio))}"
         else:
             return
         raise InputError(f"The model {label!r} was trained {cause}.")
@@ -101,6 +106,17 @@ class Card:
         }
         found = " and ".join(cause for cause, applies in causes.items() if applies)
         return found and f"trained {found}"
+
+
+def _scales(portfolio: Portfolio) -> list[str]:
+    """The live parameters, each with what its positions from 0 to 1 stand for."""
+    first, scales = portfolio.members[0], []
+    for name in first.live:
+        if isinstance(kind := first.space.get(name), Categorical):
+            scales.append(re.sub(r" at 0x\w+", "", f"{name} {list(kind.choices)}"))
+        elif kind:
+            scales.append(f"{name} ({type(kind).__name__} {kind.low:g} to {kind.high:g}{', log' * kind.log})")
+    return scales
 
 
 def is_built_in(problem: Problem) -> bool:

@@ -9,7 +9,7 @@ import pytest
 import lkgym
 from lkgym.env.registration import BUILT_IN
 from lkgym.learning import rounds
-from tests.learning.steered import dials
+from tests.learning.steered import Dial, dials
 from tests.toys import Descent, walkers
 
 sb3 = pytest.importorskip("stable_baselines3")
@@ -50,6 +50,23 @@ def test_an_agent_learns_to_change_a_parameter_during_the_run(name):
     agent = {"name": name, "action": "parameters", "episodes": 480, "checks": 2}
     table = run(agent, portfolio=dials(), slices=2, workers=0)
     assert (table.initial_cost - table.cost).min() > 300  # no fixed setting gains more than 240
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"live": ("heat",)},
+        {"live": ("step", "heat")},
+        {"space": Dial.space | {"heat": lkgym.Real(1, 100, 10)}},
+        {"space": Dial.space | {"step": lkgym.Categorical([0, 1], 0)}},
+    ],
+)
+def test_a_model_refuses_other_live_parameters(change, tmp_path):
+    agent = {"name": "ppo", "action": "parameters", "episodes": 1, "checks": 1}
+    folder = lkgym.train_model(agent, Descent, tmp_path / "model", portfolio=dials(), workers=0)
+    assert len(run(folder, portfolio=dials(type("Same", (Dial,), {})), workers=0)) == 3
+    with pytest.raises(lkgym.InputError, match=r"trained to set heat \(Real 1 to 100, log\), step .*, not"):
+        run(folder, portfolio=dials(type("Other", (Dial,), change)), workers=0)
 
 
 def test_a_model_sets_parameters_without_torch(tmp_path):
