@@ -82,6 +82,15 @@ def step_time(env: gym.Env[Any, Any], action: Callable[[int], Any]) -> float:
     return (total - Idle.set_up) / steps * 1e6
 
 
+def switch_time(env: gym.Env[Any, Any]) -> float:
+    """Microseconds to change a live search's parameters, which is all that a switch adds to a step."""
+    env.reset(seed=0)
+    env.step(0)
+    episode = env.get_wrapper_attr("episode")
+    members = list(range(len(episode.portfolio.members))) * 1000
+    return seconds(lambda: list(map(episode._switch_to, members)), 5) / len(members) * 1e6
+
+
 def environment() -> Iterator[str]:
     floor = step_time(gym.make("CartPole-v1"), lambda member: member % 2)
     yield f"CartPole-v1: {floor:.1f} µs a step"
@@ -103,6 +112,8 @@ def environment() -> Iterator[str]:
             env.step(member)
         snapshot, render = seconds(partial(copy.deepcopy, env), 20), seconds(env.render, 5)
         yield f"{name}, ms: reset {reset * 1e3:.2f}, snapshot {snapshot * 1e3:.1f}, render {render * 1e3:.0f}"
+        switch = switch_time(gym.make(env_id, portfolio="steer"))
+        yield f"{name}, a switch in steer: {switch:.1f} µs, {switch / floor:.2f} × CartPole"
 
 
 def solvers() -> Iterator[str]:
