@@ -1,13 +1,14 @@
 """`lkgym solve | report | fetch | list`."""
 
 import argparse
+import gc
 from pathlib import Path
 
 import lkgym
 from lkgym.commands.exits import one_message
-from lkgym.core.clock import CLOCKS
 from lkgym.instances.library import LIBRARIES
-from lkgym.solving.search import DEFAULT_BUDGET
+from lkgym.solving import DEFAULT_BUDGET
+lazy from lkgym.commands.compiling import dying_at_once
 lazy from lkgym.commands.fetch import fetch_libraries
 lazy from lkgym.commands.listing import list_everything
 lazy from lkgym.commands.report import show_report
@@ -33,7 +34,7 @@ def parser() -> argparse.ArgumentParser:
     solve.add_argument("--seed", type=int, default=0)
     solve.add_argument("--agent", help="a name or a model's folder (default: the portfolio's own)")
     solve.add_argument("--portfolio", default="default", help="a name, a file or a solver, or several: a,b")
-    solve.add_argument("--clock", choices=CLOCKS, default="wall")
+    solve.add_argument("--clock", default="wall", help="wall (the default), cpu or work")
     solve.add_argument("--problem", help="jsp, qap, tsp or module.Class, where the file does not say")
     solve.add_argument("--instance", metavar="NAME", help="which one, in a file of several")
 
@@ -50,17 +51,20 @@ def parser() -> argparse.ArgumentParser:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # loading libraries makes so many objects that collecting would take a fifth
     arguments = parser().parse_args()
     with one_message():
         # Each command imports only what it needs: the report's libraries take seconds to load.
         if arguments.command == "solve":
-            solve(arguments)
+            with dying_at_once():
+                solve(arguments)
         elif arguments.command == "report":
             show_report(arguments.folders, arguments.output)
         elif arguments.command == "fetch":
             fetch_libraries(arguments.libraries, arguments.mirror)
         else:
             list_everything()
+    gc.freeze()  # and so would a last collection at exit
 
 
 if __name__ == "__main__":

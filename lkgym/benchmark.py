@@ -7,7 +7,7 @@ from lkgym.commands.comparison import compare, report
 from lkgym.commands.overrides import schema_of
 from lkgym.errors import InputError, require_choice
 from lkgym.experiment.keys import FIELDS
-lazy from lkgym.studies.job import run_study
+from lkgym.studies.job import run_study
 
 SCHEMA = schema_of(FIELDS, agents=Any, experiment=str | None, scale=str, study=Any)
 

@@ -20,6 +20,7 @@ from joblib import effective_n_jobs
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
+from lkgym.commands.compiling import dying_at_once
 from lkgym.commands.exits import message_of, one_message
 from lkgym.commands.overrides import FOLDER_KEYS, as_typed, parse, with_agent_options
 from lkgym.commands.resuming import COMMAND, command_text, resumed, sweep_above
@@ -64,7 +65,7 @@ def launch(name: str, task: Task, schema: DictConfig, arguments: Sequence[str] |
             given, flags.multirun = resumed(name, folder, given, schema)
             flags.multirun &= not (flags.cfg or flags.info)
         flags.overrides = with_agent_options(given, flags.config_dir)
-    with one_message(lambda: _how_to_resume(name, folder)):
+    with one_message(lambda: _how_to_resume(name, folder)), dying_at_once():
         # `hydra.main` makes the same call, but only with the arguments in `sys.argv`.
         _run_hydra(flags, parser, lambda config: _run(task, config, launch_id), "pkg://lkgym.conf", name)
 

@@ -3,14 +3,10 @@
 import logging
 import signal
 import sys
-import threading
 import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
-
-from numba.core import event
 
 from lkgym.errors import LkgymError
 
@@ -37,25 +33,8 @@ def one_message(on_interrupt: Callable[[], str] = lambda: "Stopped.") -> Iterato
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)  # it announces a slow first start
     try:
-        with exit_on_error(), event.install_listener("numba:compiler_lock", _DieAtOnce()):
+        with exit_on_error():
             yield
     except KeyboardInterrupt:
         print(on_interrupt(), file=sys.stderr)
         sys.exit(INTERRUPTED)
-
-
-class _DieAtOnce(event.Listener):
-    """LLVM does not hear Ctrl-C for seconds, and may swallow it. Results are on disk, so just exit."""
-
-    def __init__(self) -> None:
-        self.handlers: list[Any] = []  # compilations nest
-
-    def on_start(self, _: Any) -> None:
-        if threading.current_thread() is threading.main_thread():
-            self.handlers.append(signal.getsignal(signal.SIGINT))
-            if self.handlers[-1] is signal.default_int_handler:
-                signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-    def on_end(self, _: Any) -> None:
-        if threading.current_thread() is threading.main_thread():
-            signal.signal(signal.SIGINT, self.handlers.pop())

@@ -98,10 +98,11 @@ class KernelSolver(ABC):
         ledger, start = self.ledger, self._reported
         ledger.until = start + ticks
         self.search()
-        work = self._reported = ledger.work
+        work, _, best, current, _, proved, count = ledger.integers(7)
+        self._reported = work
         found: Sequence[tuple[int, Cost]] = ()
-        if count := ledger.records:
+        if count:
             times = (ledger.record_work[:count] - start).tolist()
             found = list(zip(times, ledger.record_cost[:count].tolist(), strict=True))
             ledger.records = 0
-        return work - start, ledger.best, ledger.current, ledger.proved, found
+        return work - start, best, current, proved > 0, found

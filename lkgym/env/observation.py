@@ -75,7 +75,7 @@ class Observer:
             values[block + _RAN_LAST], self._last = 1.0, block
         values[_ELAPSED] = elapsed / budget if elapsed < budget else 1.0
         values[_STALL] = _span((elapsed - episode.trace[-1][0]) / budget)
-        values[_CURRENT_GAP] = _fall(episode.current_cost, best)
+        values[_CURRENT_GAP] = _fall(episode.current_cost, best) if episode.current_cost > best else 0.0
         values[_IMPROVEMENT] = 0.0
         if best < self._best:
             values[_IMPROVEMENT] = _fall(self._best, best)

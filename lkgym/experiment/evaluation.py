@@ -27,6 +27,7 @@ from lkgym.play.parsing import AgentsLike, parse_agents
 from lkgym.play.player import Player, make_player
 from lkgym.play.playing import EpisodeSpec
 from lkgym.play.runner import Runner
+from lkgym.play.sb3_model import SB3Model
 from lkgym.store.folder import Destination, FolderName, claimed, named_destination
 from lkgym.store.plan import Plan
 from lkgym.training.fitting import Trainer, require_unseen
@@ -147,7 +148,8 @@ def _require_ready(player: Player, instances: Sequence[Instance], show: bool) ->
     spec = player.spec
     if spec.needs_fit and isinstance(spec.agent, Agent):
         spec.agent.check_ready()
-    elif player.has_built_in_agent:  # a wrong member's name is one message, not a failure in every episode
+    elif player.has_built_in_agent or isinstance(spec.agent, SB3Model):
+        # A wrong member's name or shape is one message, not a failure in every episode.
         player.started(copy.deepcopy(spec.agent), 0)
     if spec.card:
         require_unseen(instances, spec.card.instances, f"of {player.label!r}. Choose other instances")

@@ -24,7 +24,7 @@ _PATH = ("cost", "slice_member", "slice_end", "slice_cost", "trace_cost")
 
 class Change(NamedTuple):
     what: str
-    hashes: tuple[str, str] | None = None  # the new and the old, if only a hash of code shows it
+    is_certain: bool = True  # False if only a hash of code shows it, or a revision that may not touch it
 
 
 def is_foreign(old: Plan, new: Plan) -> bool:
@@ -39,8 +39,7 @@ def task_changes(old: Plan, new: Plan, plugins: set[str], may_lack: bool) -> Ite
     """`plugins` are the digests of portfolios that hold a user's code."""
     yield from (Change(what) for name, what in _FIXED.items() if getattr(old, name) != getattr(new, name))
     if old.revision != new.revision:
-        is_code = old.revision.partition("+")[0] == new.revision.partition("+")[0]
-        yield Change("the solver revision", (new.revision, old.revision) if is_code else None)
+        yield Change("the solver revision", is_certain=False)
     for slot in (new if may_lack else old).slots():
         before, now = old.task_of(slot), new.task_of(slot)
         if not now:
@@ -51,7 +50,7 @@ def task_changes(old: Plan, new: Plan, plugins: set[str], may_lack: bool) -> Ite
             if before.portfolio != now.portfolio:
                 is_code = now.portfolio in plugins
                 is_code &= old.portfolios[before.portfolio].members == new.portfolios[now.portfolio].members
-                yield Change("the portfolio", (now.portfolio, before.portfolio) if is_code else None)
+                yield Change("the portfolio", is_certain=not is_code)
 
 
 def _lacking(old: Plan, new: Plan, slot: Slot) -> str:
@@ -66,8 +65,8 @@ def agent_changes(old: Plan, new: Plan) -> Iterator[Change]:
         before, now = old.entries[label], new.entries[label]
         if before.identity and (before.slices, before.sharing) != (now.slices, now.sharing):
             yield Change(f"the slices or sharing of {label!r}")
-        elif (before.agent_id, before.action) != (now.agent_id, now.action) or is_foreign(old, new):
-            yield Change(f"the policy {label!r}", (now.identity, before.identity))
+        elif (before.agent_id, before.action) != (now.agent_id, now.action):
+            yield Change(f"the policy {label!r}", is_certain=False)
 
 
 def replay(

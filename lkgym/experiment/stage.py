@@ -33,22 +33,21 @@ class Stage:
     def __len__(self) -> int:
         return len(self._stored)
 
-    def require_same_tasks(self, plan: Plan, episodes: Sequence[EpisodeSpec]) -> list[resuming.Change]:
+    def require_same_tasks(self, plan: Plan, episodes: Sequence[EpisodeSpec]) -> None:
         """This much can be checked before the agents are fitted."""
         if not self.old:
-            return []
+            return
         plugins = {
             one.player.portfolio_digest for one in episodes if one.player.settings.portfolio.has_plugins
         }
-        return self._allowed(plan, resuming.task_changes(self.old, plan, plugins, self._grows))
+        self._refuse(plan, resuming.task_changes(self.old, plan, plugins, self._grows))
 
     def accepted(self, plan: Plan, episodes: Sequence[EpisodeSpec]) -> Plan:
         """The plan of these episodes, tied to what the folder holds. A changed policy or task is refused."""
         if not (old := self.old):
             return plan
-        changes = self.require_same_tasks(plan, episodes) + self._allowed(
-            plan, resuming.agent_changes(old, plan)
-        )
+        self.require_same_tasks(plan, episodes)
+        self._refuse(plan, resuming.agent_changes(old, plan))
         is_foreign = resuming.is_foreign(old, plan)
         finished = [
             one for one in episodes if one.slot in self._stored and old.holds(one.slot, self._key(one))
@@ -58,10 +57,9 @@ class Stage:
                 raise self._refusal(cause)
             self._replayed = True
         # An agent with no episode here has shown nothing, and other shards may hold another policy's.
-        proved = (
-            {plan.revision, *plan.portfolios, *(one.player.identity for one in finished)} if finished else ()
-        )
-        pairs = [hashes for _, hashes in changes if hashes and hashes[0] in proved and hashes[1]]
+        labels = {one.player.label for one in finished} if is_foreign else ()
+        pairs = [(plan.entries[label].identity, old.entries[label].identity) for label in labels]
+        pairs = [pair for pair in (*pairs, (plan.solvers, old.solvers)) if labels and pair[1]]
         formerly = old.formerly | {now: old.formerly.get(before, before) for now, before in pairs}
         return replace(plan, inherited=self._held if is_foreign else old.inherited, formerly=formerly)
 
@@ -94,13 +92,11 @@ class Stage:
         assert self.folder
         return next(read_with_offsets(self.folder.path, self._stored[episode.slot][1]))[1]
 
-    def _allowed(self, plan: Plan, changes: Iterable[resuming.Change]) -> list[resuming.Change]:
-        """Only hashes that this version cannot make again may differ. A replay then decides."""
-        distinct = list(dict.fromkeys(changes))
+    def _refuse(self, plan: Plan, changes: Iterable[resuming.Change]) -> None:
+        """After an upgrade, what only a hash or a revision shows is left for a replay to decide."""
         is_foreign = self.old and resuming.is_foreign(self.old, plan)
-        if refused := [change.what for change in distinct if not (is_foreign and change.hashes)]:
+        if refused := list(dict.fromkeys(one.what for one in changes if one.is_certain or not is_foreign)):
             raise self._refusal(f"Changed or gone since it began: {', '.join(refused[:5])}")
-        return distinct
 
     def _refusal(self, cause: str) -> InputError:
         return InputError(f"Cannot resume {self.folder and self.folder.path}. {cause}.")

@@ -12,6 +12,8 @@ _CAPACITY = 256
 
 
 class Ledger(Struct):
+    """`KernelSolver.run` reads the first seven fields at once, in this order."""
+
     work: int  # ticks so far: the sum of counts × weights
     until: int  # the search returns once its work reaches this
     best: int  # the cost of the best solution that the solver holds, found or offered

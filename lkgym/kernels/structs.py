@@ -82,6 +82,10 @@ class Struct:
             raise TypeError(f"{type(self).__name__} has no field {next(iter(fields))}")
         self._numba_type_: StructType = _numba_type(cast(Any, type(self)), tuple(kinds))
 
+    def integers(self, count: int) -> list[int]:
+        """The first fields, which must be whole numbers, at the cost of reading two."""
+        return self._words[:count].tolist()
+
     def __getstate__(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self._layout}
 

@@ -27,8 +27,7 @@ from lkgym.play.display import compile_members, handling, shown, watching
 from lkgym.play.parsing import AgentLike, default_agent, parse_agent
 from lkgym.play.player import make_player
 from lkgym.play.playing import play
-
-DEFAULT_BUDGET = 10.0
+from lkgym.solving import DEFAULT_BUDGET
 
 
 @dataclass(frozen=True)

@@ -109,6 +109,11 @@ class Plan:
         """Whether a stored episode is the one that is planned in its place."""
         return self.task_of(slot) is not None and (key in self._inherited or key == self.key_of(slot))
 
+    @property
+    def solvers(self) -> str:
+        """A hash of its revision and its portfolios."""
+        return digest(self.revision, sorted(self.portfolios))
+
     @cached_property
     def entries(self) -> dict[str, AgentEntry]:
         return {entry.label: entry for entry in self.agents}

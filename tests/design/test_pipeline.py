@@ -226,4 +226,4 @@ def test_the_command_writes_what_python_does_and_resumes(done, tmp_path, pytestc
     assert (tmp_path / "portfolio.yaml").read_bytes() == done.path.read_bytes()
     changed = command(f"resume={tmp_path}", "parameters={heat:[200,300]}")
     assert changed.returncode == 1 and "Traceback" not in changed.stderr
-    assert "Changed since it began: solver, parameters." in changed.stderr
+    assert "Changed since it began: parameters." in changed.stderr

@@ -3,8 +3,9 @@ import pytest
 from lkgym import Categorical, InputError, Integer, Real
 from lkgym.design.lab import UNITS
 from lkgym.design.options import BUILDERS, TUNERS, Options
-from lkgym.design.report import design_report, draw
+from lkgym.design.report import design_findings, draw
 from lkgym.design.space import defaults, describe, value_at
+from lkgym.experiment.report.document import compose
 from tests.design.synthetic import SPACE, bowl, inside, study
 
 OPTIMUM = {"heat": 0.15, "rate": 0.8}
@@ -17,7 +18,7 @@ def assert_valid(found, space=SPACE):
 
 
 def page(found, **options):
-    return design_report("pit", "digger", 5, Options(**options), found, "")
+    return compose([design_findings("pit", "digger", 5, Options(**options), found, "")])[0]
 
 
 def test_the_whole_design_keeps_to_its_budget_and_closes_in_on_the_optimum():

@@ -313,5 +313,5 @@ def test_a_file_of_code_needs_the_name_in_it(tmp_path, monkeypatch, file):
 )
 def test_a_budget_that_set_up_overruns_is_named_once(tmp_path, call):
     with pytest.warns(BudgetWarning, match=r"A budget of .* s would leave") as caught:
-        call(tmp_path, instances=["tai50a", "tai60a"], budget=1e-6)
+        call(tmp_path, instances=["qap-train-000", "qap-train-001"], budget=1e-6)
     assert sum(each.category is BudgetWarning for each in caught) == 1

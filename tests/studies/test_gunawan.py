@@ -30,7 +30,11 @@ ROOT = Path(__file__).parents[2]
 
 def config_of(problem="qap", scale="smoke", **changes):
     given = OmegaConf.load(ROOT / "conf" / "experiment" / f"gunawan_{problem}.yaml")
-    own = {} if scale == "default" else OmegaConf.load(ROOT / f"conf/experiment_scale/gunawan_{problem}_{scale}.yaml")
+    own = (
+        {}
+        if scale == "default"
+        else OmegaConf.load(ROOT / f"conf/experiment_scale/gunawan_{problem}_{scale}.yaml")
+    )
     return OmegaConf.to_container(
         OmegaConf.merge(DEFAULTS, given, own, {"scale": scale, "workers": 1}, changes)
     )

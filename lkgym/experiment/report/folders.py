@@ -51,9 +51,6 @@ def comparable(runs: Runs) -> list[Runs]:
     first = first_hashes(runs.values())
     groups: dict[tuple[Any, ...], Runs] = defaultdict(dict)
     for path, plan in runs.items():
-        portfolios = tuple(sorted(first.get(key, key) for key in plan.portfolios))
         budgets = tuple(sorted({task.budget or 0 for task in plan.tasks}))
-        groups[plan.problem, portfolios, first.get(plan.revision, plan.revision), plan.clock, budgets][
-            path
-        ] = plan
+        groups[plan.problem, first.get(plan.solvers, plan.solvers), plan.clock, budgets][path] = plan
     return [groups[key] for key in sorted(groups)]

@@ -1,17 +1,18 @@
 """The look that every figure of a page has, and its SVG and PDF forms."""
 
-import atexit
 import gc
 import io
 import logging
 import re
+import shutil
 import string
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from multiprocessing.util import Finalize
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 
 lazy from fontTools import subset
 lazy from matplotlib import font_manager, get_data_path, rc_context, rcParams, rcParamsDefault
@@ -74,12 +75,12 @@ def _register_small_font() -> None:
     """The common letters of DejaVu Sans. Each PDF parses its font anew, which is slow for the whole."""
     logging.getLogger("fontTools").setLevel(logging.ERROR)  # it logs each step of cutting a font
     options = subset.Options(drop_tables=["GSUB", "GPOS", "GDEF", "MATH", "kern"], hinting=False)
-    subsetter, folder = subset.Subsetter(options), TemporaryDirectory()
-    atexit.register(folder.cleanup)
+    subsetter, folder = subset.Subsetter(options), mkdtemp()
+    Finalize(None, shutil.rmtree, (folder, True), exitpriority=0)  # unlike atexit, never in a forked child
     subsetter.populate(text=string.printable + "−…×")
     with subset.load_font(Path(get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"), options) as font:
         subsetter.subset(font)
-        font.save(path := f"{folder.name}/small.ttf")
+        font.save(path := f"{folder}/small.ttf")
     font_manager.fontManager.ttflist.append(font_manager.FontEntry(path, name=_SMALL_FONT, size="scalable"))
 
 
