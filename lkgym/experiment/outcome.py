@@ -12,7 +12,7 @@ from lkgym.core.record import Record
 from lkgym.env.picture import picture_bytes
 from lkgym.errors import LkgymError
 from lkgym.experiment.stage import Stage
-from lkgym.experiment.table import csv_text, episode_row, episode_table
+from lkgym.experiment.table import csv_text, episode_row, episode_table, in_order
 from lkgym.files.owned import write_own
 from lkgym.play.playing import EpisodeSpec
 from lkgym.store.folder import PICTURE, PICTURE_FACTS, RESULTS
@@ -43,7 +43,7 @@ class EvaluationError(LkgymError):
 
 
 def compare(stage: Stage, plan: Plan, episodes: Sequence[EpisodeSpec], show: bool) -> pd.DataFrame:
-    """Play the episodes, and return their table in the order of the plan, however they finished."""
+    """Play the episodes, and return their table in the order of the plan."""
     plan, folder = stage.accepted(plan, episodes), stage.folder
     if folder:
         folder.save(plan)
@@ -58,11 +58,7 @@ def compare(stage: Stage, plan: Plan, episodes: Sequence[EpisodeSpec], show: boo
             if record.digest == first.instance.digest:
                 best = min(record, best or record, key=lambda each: (each.cost, each.key))
     finally:
-        agents, instances = (
-            {name: place for place, name in enumerate(each)} for each in (plan.entries, plan.instances)
-        )
-        order = sorted(rows, key=lambda slot: (agents[slot[0]], instances[slot[1]], slot[2]))
-        table = episode_table(rows[slot] for slot in order)
+        table = episode_table(in_order(rows, plan.entries, plan.instances))
         if folder:
             write_own(folder.path, {RESULTS: csv_text(table)})
     if folder and best:

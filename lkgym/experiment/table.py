@@ -1,6 +1,6 @@
 """The table of episodes that `evaluate` returns, and safe CSV."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 lazy import pandas as pd
@@ -8,6 +8,7 @@ lazy import pandas as pd
 from lkgym.core.cost import beats
 from lkgym.core.record import Record
 from lkgym.instances.references import reference
+from lkgym.store.episodes import Slot
 from lkgym.store.plan import Plan
 
 _OUTCOME = (
@@ -41,15 +42,21 @@ def episode_row(record: Record, plan: Plan) -> Row:
     task, entry = plan.task_of(record.slot), plan.entries[record.agent]
     assert task
     portfolio = plan.portfolios[task.portfolio]
-    row: Row = {name: getattr(record, name) for name in _OUTCOME} | {
-        "instance": plan.instances[record.digest]
-    }
+    row: Row = {name: getattr(record, name) for name in _OUTCOME}
+    row["instance"] = plan.instances[record.digest]
     if plan.maximise:
         row["value"] = 0 - row["cost"]
     row |= {f"time:{name}": time for name, time in zip(portfolio.members, record.member_time, strict=True)}
     shared = plan.problem, plan.revision, portfolio.name, task.portfolio, task.budget, plan.clock
     row |= zip(_SETTINGS, (*shared, entry.slices, entry.sharing, entry.action), strict=True)
     return row | {"digest": record.digest, "key": record.key}
+
+
+def in_order[T](by_slot: Mapping[Slot, T], agents: Iterable[str], instances: Iterable[str]) -> list[T]:
+    """By agent, instance and seed, however the episodes finished."""
+    agent, instance = ({name: place for place, name in enumerate(each)} for each in (agents, instances))
+    slots = sorted(by_slot, key=lambda slot: (agent[slot[0]], instance[slot[1]], slot[2]))
+    return [by_slot[slot] for slot in slots]
 
 
 def episode_table(rows: Iterable[Row]) -> pd.DataFrame:
@@ -63,9 +70,8 @@ def episode_table(rows: Iterable[Row]) -> pd.DataFrame:
         row | {"optimal": row["optimal"] and not beats(lowest[row["digest"]], row["cost"])} for row in rows
     ]
     table = pd.DataFrame(rows) if rows else pd.DataFrame(columns=[*_OUTCOME, *_SETTINGS, "digest", "key"])
-    return table.fillna(
-        {name: 0.0 for name in table if name.startswith("time:")}
-    )  # another portfolio's members
+    times = [name for name in table if name.startswith("time:")]
+    return table.fillna(dict.fromkeys(times, 0.0))  # another portfolio's members
 
 
 def csv_text(table: pd.DataFrame) -> str:

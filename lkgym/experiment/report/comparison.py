@@ -2,9 +2,8 @@
 
 from lkgym.experiment.report import figures, tables
 from lkgym.experiment.report.cells import percent_format
-from lkgym.experiment.report.findings import Exhibit, Findings, Image
+from lkgym.experiment.report.findings import Exhibit, Findings
 from lkgym.experiment.report.labels import printable
-from lkgym.experiment.report.learning import learning_curves
 from lkgym.experiment.report.picture import best_picture
 from lkgym.experiment.report.section import Section
 from lkgym.experiment.statistics.cautions import some
@@ -28,7 +27,7 @@ def comparison_findings(section: Section) -> Findings:
     if section.episodes.gaps:
         findings.exhibits.append(tables.gaps(section))
     if picture := best_picture(section):
-        findings.exhibits.append(Image("picture", "Best solution", picture.caption, picture.address))
+        findings.exhibits.append(picture)
     if len(section.runs) > 1 and section.finished:
         findings.files["episodes.csv"] = section.episodes.table
     for folder, plan in section.runs.items():
@@ -48,7 +47,7 @@ def _exhibits(section: Section, comparison: Comparison) -> list[Exhibit]:
         figures.profile(comparison) if len(comparison.contenders) > 1 else None,
         figures.allocation(section, comparison),
         tables.time_shares(section, comparison),
-        learning_curves(section, comparison),
+        figures.learning(section, comparison),
         tables.subsets(comparison),
         tables.instances(section, comparison),
         tables.instances(section, comparison.apart, name="zero-references") if comparison.apart else None,

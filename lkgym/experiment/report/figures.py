@@ -1,6 +1,8 @@
 """The figures of a section. Margins are set by hand, since a layout engine would draw each one twice."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,9 @@ lazy from matplotlib.figure import Figure
 lazy from matplotlib.patches import Patch
 lazy from matplotlib.ticker import LogLocator, NullLocator, PercentFormatter
 
+from lkgym.errors import InputError
 from lkgym.experiment.report.findings import Plot
+from lkgym.experiment.report.labels import printable
 from lkgym.experiment.report.page import COLOURS
 from lkgym.experiment.report.section import Section
 from lkgym.experiment.report.timelines import BINS, TIMES
@@ -22,6 +26,7 @@ from lkgym.experiment.statistics.resampling import CONFIDENCE, bootstrap_interva
 _WIDTH, _LETTER, _LINE, _BELOW, _ABOVE = 10.0, 0.074, 0.2, 0.5, 0.15
 _LONGEST_NAME = 44
 _DASHES = ("-", (0, (5, 2)), (0, (1, 1.2)), (0, (6, 1.5, 1, 1.5)))
+_SERIES_DASHES = ("-", (0, (1, 1.2)), (0, (5, 2)))
 _ORACLE = "#1d2530"
 _PLAIN = "{x:g}"
 _BESIDE: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "borderaxespad": 0}
@@ -31,7 +36,7 @@ type Line = tuple[str, Sequence[np.ndarray], dict[str, Any]]  # a name, x and y,
 
 def ranking(comparison: Comparison) -> Plot:
     names, leader, errors = _names(comparison), comparison.contenders[0], 100 * comparison.errors
-    colours = [style["color"] for style in agent_styles(comparison)]
+    colours = [style["color"] for style in _styles(comparison)]
     samples = {"MRE (%)": errors}
     if len(names) > 1:
         samples[f"Paired difference from {names[leader]} (points)"] = errors - errors[leader]
@@ -64,10 +69,9 @@ def anytime(section: Section, comparison: Comparison) -> Plot:
 
     def draw(figure: Figure) -> None:
         end = comparison.budget or 1
-        lines = zip(
-            _names(comparison), [(TIMES * end, row) for row in mre], agent_styles(comparison), strict=True
-        )
-        (axes,) = line_charts(figure, [list(lines)])
+        points = [(TIMES * end, row) for row in mre]
+        lines = list(zip(_names(comparison), points, _styles(comparison), strict=True))
+        (axes,) = line_charts(figure, [lines])
         unit = f"Seconds of {section.plan.clock} time" if comparison.budget else "Share of the budget"
         axes.set(xlabel=unit, ylabel="MRE (%)", xlim=(0, end))
         if logarithmic and positive.size == mre.size:
@@ -88,7 +92,7 @@ def anytime(section: Section, comparison: Comparison) -> Plot:
 
 def profile(comparison: Comparison) -> Plot:
     errors = 100 * comparison.errors[comparison.contenders]
-    excess, names, styles = np.sort(errors - errors.min(axis=0)), _names(comparison), agent_styles(comparison)
+    excess, names, styles = np.sort(errors - errors.min(axis=0)), _names(comparison), _styles(comparison)
     behind, lines = excess[excess > 0], []
     right = 1.3 * behind.max() if behind.size else 1.0
     for agent, row in zip(comparison.contenders, excess, strict=True):
@@ -146,6 +150,29 @@ def allocation(section: Section, comparison: Comparison) -> Plot:
     return Plot("allocation", "Allocation over time", caption, draw)
 
 
+def learning(section: Section, comparison: Comparison) -> Plot | None:
+    """A panel for each measure that a learner logged, with a line for each of its series."""
+    charts: dict[str, list[Line]] = defaultdict(list)
+    styles = _styles(comparison)
+    for place in comparison.contenders:
+        agent = comparison.agents[place]
+        try:
+            for measure, series in section.episodes.contestants[agent].entry.curve.items():
+                for (name, points), dashes in zip(sorted(series.items()), cycle(_SERIES_DASHES)):
+                    style = {"color": styles[place]["color"], "ls": dashes, "marker": "."}
+                    x, y = np.array(points, float).reshape(-1, 2).T
+                    charts[printable(measure)].append((printable(f"{agent}: {name}"), (x, y), style))
+        except AttributeError, TypeError, ValueError:
+            raise InputError(f"The learning curve of {agent} is damaged.") from None
+
+    def draw(figure: Figure) -> None:
+        for axes, measure in zip(line_charts(figure, list(charts.values())), charts, strict=True):
+            axes.set(xlabel="Training episodes", ylabel=measure)
+
+    caption = "What each learner logged while it was trained. None of the evaluated instances took part."
+    return Plot("learning", "Learning curves", caption, draw) if charts else None
+
+
 def line_charts(figure: Figure, charts: Sequence[Sequence[Line]]) -> list[Axes]:
     """A panel for each chart, with its legend beside it. Earlier lines lie on top."""
     legends = [[_shortened(name) for name, _, _ in lines] for lines in charts]
@@ -159,7 +186,7 @@ def line_charts(figure: Figure, charts: Sequence[Sequence[Line]]) -> list[Axes]:
     return panels
 
 
-def agent_styles(comparison: Comparison) -> list[dict[str, Any]]:
+def _styles(comparison: Comparison) -> list[dict[str, Any]]:
     """An agent looks the same in every figure."""
     styles: list[dict[str, Any]] = [{}] * len(comparison.agents)
     for place, agent in enumerate(comparison.contenders):
@@ -194,10 +221,9 @@ def _name_rows(panels: list[Axes], names: list[str]) -> None:
     for axes in panels:
         axes.set(ylim=(len(names) - 0.45, -0.55), yticks=[])
         axes.spines["left"].set_visible(False)
+    margin = panels[0].get_yaxis_transform()
     for place, name in enumerate(names):
-        panels[0].text(
-            -0.015, place, name, transform=panels[0].get_yaxis_transform(), ha="right", va="center"
-        )
+        panels[0].text(-0.015, place, name, transform=margin, ha="right", va="center")
 
 
 def _room(names: list[str]) -> float:

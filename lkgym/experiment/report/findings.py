@@ -81,12 +81,8 @@ class Findings:
         for table in (*self.brief, *self.tables):
             parts += [Text(f"\n{table.title}".rstrip(), "bold"), _for_terminal(table)]
             parts += [Text(table.caption, "dim")] if table.caption else []
-        for part in (
-            *parts,
-            Text(),
-            *map(Text, self.verdicts),
-            *(Text(note, "yellow") for note in self.notes),
-        ):
+        parts += [Text(), *map(Text, self.verdicts), *(Text(note, "yellow") for note in self.notes)]
+        for part in parts:
             console.print(part, soft_wrap=False)
 
 

@@ -56,11 +56,9 @@ def name_contestants(plans: list[Plan]) -> dict[tuple[str, str], Contestant]:
     first, by_entry = first_hashes(plans), {}
     for plan in plans:
         for entry in plan.agents:
-            contestant = found.setdefault(
-                (entry.label, first.get(entry.identity, entry.identity)), Contestant(entry)
-            )
-            contestant.plans.append(plan)
-            by_entry[entry.label, entry.identity] = contestant
+            key = entry.label, first.get(entry.identity, entry.identity)
+            by_entry[entry.label, entry.identity] = found.setdefault(key, Contestant(entry))
+            found[key].plans.append(plan)
     namesakes = defaultdict(list)
     for contestant in found.values():
         namesakes[contestant.entry.label].append(contestant)
@@ -82,7 +80,7 @@ def distinct(labels: list[tuple[str, str]]) -> list[str]:
     return [label if uses[label] == 1 else f"{label} [{code[:8]}]" for label, code in shown]
 
 
-def _differences(group: list[Contestant]) -> list[list[str]]:
+def _differences(group: list[Contestant]) -> list[tuple[str, ...]]:
     traits = [contestant.traits() for contestant in group]
     names = list(dict.fromkeys(name for each in traits for name in each))
     # The agent's own options come first, and a later trait is named only if it tells more.
@@ -95,4 +93,4 @@ def _differences(group: list[Contestant]) -> list[list[str]]:
         ]
         if len(set(longer)) > len(set(marks)):
             marks = longer
-    return [list(mark) for mark in marks]
+    return marks

@@ -57,9 +57,8 @@ def render(draw: Callable[[Figure], None]) -> tuple[str, bytes]:
     """
     svg, pdf = io.StringIO(), io.BytesIO()
     with _few_collections(), rc_context(), warnings.catch_warnings():
-        rcParams.update(
-            {name: value for name, value in rcParamsDefault.items() if name != "backend"} | _STYLE
-        )
+        rcParams.update({name: value for name, value in rcParamsDefault.items() if name != "backend"})
+        rcParams.update(_STYLE)
         warnings.filterwarnings("ignore", "Glyph .* missing")  # a browser draws it from its own fonts
         _register_small_font()
         draw(figure := Figure())

@@ -2,10 +2,10 @@
 
 import base64
 import json
-from dataclasses import dataclass
 
 from lkgym.errors import InputError
 from lkgym.experiment.report.cells import cost_text
+from lkgym.experiment.report.findings import Image
 from lkgym.experiment.report.section import Section
 from lkgym.files.text import reading
 from lkgym.store.folder import PICTURE, PICTURE_FACTS
@@ -13,13 +13,7 @@ from lkgym.store.folder import PICTURE, PICTURE_FACTS
 _PNG = b"\x89PNG\r\n\x1a\n"
 
 
-@dataclass
-class Picture:
-    caption: str
-    address: str  # a data: URL
-
-
-def best_picture(section: Section) -> Picture | None:
+def best_picture(section: Section) -> Image | None:
     """Of the runs' pictures of the first instance that has any, the one with the lowest cost."""
     folders = {}
     for folder in section.runs:
@@ -30,11 +24,10 @@ def best_picture(section: Section) -> Picture | None:
                 except ValueError, TypeError, KeyError:
                     raise InputError("This does not describe a picture. Delete it.") from None
     table = section.episodes.table
-    if not section.finished or (drawn := table[table["key"].isin(folders)]).empty:
+    if (drawn := table[table["key"].isin(folders)]).empty:
         return None
-    first = next(
-        key for plan in section.runs.values() for key in plan.instances if key in set(drawn["digest"])
-    )
+    digests = set(drawn["digest"])
+    first = next(key for plan in section.runs.values() for key in plan.instances if key in digests)
     best = next(drawn[drawn["digest"] == first].sort_values(["cost", "key"]).itertuples())
     path = folders[best.key] / PICTURE
     with reading(path):
@@ -47,4 +40,5 @@ def best_picture(section: Section) -> Picture | None:
     )
     if lowest < best.cost:
         caption += f" An episode that was not drawn reached {cost_text(lowest, maximise)}."
-    return Picture(caption, f"data:image/png;base64,{base64.b64encode(image).decode()}")
+    address = f"data:image/png;base64,{base64.b64encode(image).decode()}"
+    return Image("picture", "Best solution", caption, address)

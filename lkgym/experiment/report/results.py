@@ -40,9 +40,8 @@ class Results:
     def runs(self, stage: str) -> Runs:
         """One for each shard that has begun the stage, or the one that they share."""
         homes = [*self.shards, *(shared_folder(shard, self.config) for shard in self.shards)]
-        if not (
-            found := {home / stage: read_plan(home / stage) for home in homes if plan_file(home / stage)}
-        ):
+        found = {home / stage: read_plan(home / stage) for home in homes if plan_file(home / stage)}
+        if not found:
             raise InputError(f"The stage {stage} has not begun. Go on with resume={self.folder}.")
         return found
 
@@ -58,9 +57,9 @@ class Results:
     def records(self, stage: str) -> Iterator[Record]:
         """The finished episodes with their traces, one at a time. Copied shards may repeat some."""
         for folder, plan in self.runs(stage).items():
-            yield from (
-                one for one in read_episodes(folder) if one.error is None and plan.holds(one.slot, one.key)
-            )
+            for record in read_episodes(folder):
+                if record.error is None and plan.holds(record.slot, record.key):
+                    yield record
 
     def gaps(self, *sections: Section) -> list[str]:
         """Notes on the shards and episodes that a report lacks."""

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from lkgym.experiment.report.collecting import collect, members_of
+from lkgym.experiment.report.collecting import Episodes
 from lkgym.experiment.report.folders import Runs
 from lkgym.experiment.report.labels import printable
 from lkgym.experiment.statistics.cautions import cautions, counted, some
@@ -21,7 +21,8 @@ class Section:
     def __init__(self, runs: Runs) -> None:
         self.runs = runs
         self.plan = plan = next(iter(runs.values()))
-        self.member_names = members_of(runs)
+        self.episodes = Episodes(runs)
+        self.member_names = self.episodes.members
         self.members = [printable(name) for name in self.member_names]
         self.portfolios = some([f"{entry.name} ({key[:8]})" for key, entry in plan.portfolios.items()])
         budgets = sorted({task.budget for task in plan.tasks if task.budget})
@@ -30,13 +31,11 @@ class Section:
         )
         names = some(list(dict.fromkeys(entry.name for entry in plan.portfolios.values())))
         self.title = printable(f"{plan.problem}, portfolio {names}, {self.budgets} s of {plan.clock} time")
-        self.episodes = collect(runs)
+        table = self.episodes.table
         statuses = Counter(gap.status for gap in self.episodes.gaps)
-        self.finished, self.failed, self.missing = (
-            len(self.episodes.table),
-            statuses["failed"],
-            statuses["missing"],
-        )
+        self.finished, self.failed, self.missing = len(table), statuses["failed"], statuses["missing"]
+        self._unrepeatable = Counter(table["agent"][~table["repeatable"].astype(bool)])
+        self._overruns = Counter(table["agent"][table["elapsed"] > OVERRUN * table["budget"].astype(float)])
         self.comparison = self._compare()
 
     def tally(self) -> str:
@@ -64,13 +63,8 @@ class Section:
             return ["oracle"]
         contestant = self.episodes.contestants[agent]
         own, caveat = contestant.own_settings(), printable(contestant.entry.caveat)
-        flags = {
-            own: own,
-            caveat: caveat,
-            "not repeatable": agent in self._unrepeatable,
-            "over budget": agent in self._overruns,
-        }
-        return [remark for remark, applies in flags.items() if applies]
+        flags = {"not repeatable": self._unrepeatable, "over budget": self._overruns}
+        return [*filter(None, (own, caveat)), *(flag for flag, agents in flags.items() if agent in agents)]
 
     def time_shares(self) -> np.ndarray:
         """[agent, member] in the ranking's order: the share of the members' time on the ranked episodes."""
@@ -109,30 +103,12 @@ class Section:
             notes.append(f"Skipped {counted(episodes.strays, 'episode')} outside the folder's plan.")
         return notes
 
-    @cached_property
-    def _unrepeatable(self) -> Counter[str]:
-        table = self.episodes.table
-        return Counter(table["agent"][~table["repeatable"].astype(bool)] if self.finished else ())
-
-    @cached_property
-    def _overruns(self) -> Counter[str]:
-        table = self.episodes.table
-        return Counter(
-            table["agent"][table["elapsed"] > OVERRUN * table["budget"].astype(float)]
-            if self.finished
-            else ()
-        )
-
     def _compare(self) -> Comparison | None:
         if not self.finished or not (pairing := pair(self.episodes.table)).instances:
             return None
         singles = {self.episodes.contestants[name].entry.member: name for name in reversed(pairing.agents)}
-        complete = singles.keys() >= set(self.member_names)
-        return Comparison(
-            self.episodes.table,
-            pairing,
-            [singles[member] for member in self.member_names] if complete else (),
-        )
+        own = [singles[name] for name in self.member_names] if singles.keys() >= {*self.member_names} else []
+        return Comparison(self.episodes.table, pairing, own)
 
 
 def make_sections(groups: list[Runs]) -> list[Section]:
@@ -141,7 +117,6 @@ def make_sections(groups: list[Runs]) -> list[Section]:
     uses = Counter(section.title for section in sections)
     for section in sections:
         if uses[section.title] > 1:
-            section.title += printable(
-                f" (revision {section.plan.revision}, digest {next(iter(section.plan.portfolios))[:8]})"
-            )
+            digest = next(iter(section.plan.portfolios))
+            section.title += printable(f" (revision {section.plan.revision}, digest {digest[:8]})")
     return sections

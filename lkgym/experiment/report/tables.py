@@ -1,7 +1,6 @@
 """The tables of a section."""
 
 from collections.abc import Callable, Collection, Sequence
-from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -44,9 +43,8 @@ def ranking(section: Section, comparison: Comparison) -> Table:
 def brief(section: Section, comparison: Comparison) -> list[Table]:
     """The ranking and the shares of the time, narrow enough for a terminal."""
     header, rows, shares = ["Agent", "MRE %", _INTERVAL, "MFB", "p"], [], []
-    for agent, row, share in zip(
-        comparison.agents, _ranking_rows(comparison), section.time_shares(), strict=True
-    ):
+    ranked = _ranking_rows(comparison)
+    for agent, row, share in zip(comparison.agents, ranked, section.time_shares(), strict=True):
         remarks = "; ".join(section.remarks(agent))
         name = Cell(f"{agent} ({remarks})" if remarks else agent, row["Agent"].style)
         rows.append([name, *(row[title] for title in ("MRE %", _INTERVAL, "MFB", _P))])
@@ -84,9 +82,8 @@ def _ranking_rows(comparison: Comparison) -> list[dict[str, Cell]]:
 
 def _largest_first(members: list[str], shares: np.ndarray) -> str:
     used = pd.Series(shares, members).sort_values(ascending=False, kind="stable")[: np.count_nonzero(shares)]
-    return (
-        " ".join(f"{name}={share:.{0 if share >= 0.0095 else 1}%}" for name, share in used.items()) or BLANK
-    )
+    texts = [f"{name}={share:.{0 if share >= 0.0095 else 1}%}" for name, share in used.items()]
+    return " ".join(texts) or BLANK
 
 
 def pairwise(comparison: Comparison) -> Table:
@@ -110,11 +107,8 @@ def pairwise(comparison: Comparison) -> Table:
 def time_limits(section: Section, comparison: Comparison) -> Table:
     errors = [comparison.errors_of(section.episodes.curves[:, tenth]) for tenth in TENTHS]
     mre = np.array([each.mean(axis=1) for each in errors]).T
-    percent, styles, leads = (
-        percent_format(mre[:, -1]),
-        _emphasis(mre, comparison.oracle),
-        np.full(mre.shape, np.nan),
-    )
+    percent, styles = percent_format(mre[:, -1]), _emphasis(mre, comparison.oracle)
+    leads = np.full(mre.shape, np.nan)
     for column, (leader, p) in enumerate(map(comparison.lead_p, errors)):
         leads[leader, column] = p
     header = [f"{share:.0%}" for share in TIMES[TENTHS]]
@@ -170,7 +164,8 @@ def instances(
     for place, label in enumerate(pairing.instances[:MOST_ROWS]):
         reference = Cell(cells.cost_text(references.costs[place], section.plan.maximise))
         rows.append([words(label), reference, words(references.kinds[place])])
-        for at in product(range(min(len(errors), MOST_AGENTS)), [place]):
+        for agent in range(min(len(errors), MOST_AGENTS)):
+            at = agent, place
             rows[-1].append(Cell(percent(errors[at]), f"{styles[at]} {_shade(shades[at])}"))
     caption = (
         "Mean relative error over the seeds, in percent. The lowest of a row is bold, and darker is further "
@@ -209,12 +204,10 @@ def _grid(
     comparison: Comparison, header: Sequence[str | Cell], cell: Callable[[int, int], Cell]
 ) -> tuple[list[str | Cell], list[list[Cell]]]:
     """The header and the rows of a table with a row for each agent."""
-    rows = [
-        [words(label, "oracle" * oracle), *(cell(agent, column) for column in range(len(header)))]
-        for agent, (label, oracle) in enumerate(
-            zip(comparison.labels, comparison.oracle.tolist(), strict=True)
-        )
-    ]
+    rows = []
+    for agent, label in enumerate(comparison.labels):
+        name = words(label, "oracle" if comparison.oracle[agent] else "")
+        rows.append([name, *(cell(agent, column) for column in range(len(header)))])
     return ["Agent", *header], rows
 
 

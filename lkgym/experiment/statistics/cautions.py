@@ -35,9 +35,8 @@ def mismatches(table: pd.DataFrame) -> str:
     runs = runs_of(table).assign(agent=table["agent"].astype(str).to_numpy()).reset_index(drop=True)
     played, text = runs.groupby(["digest", "seed"])["agent"], ""
     for name in runs.columns.drop(["digest", "seed", "agent"]):
-        uneven = runs.groupby(["digest", "seed", name])["agent"].transform("nunique") < played.transform(
-            "nunique"
-        )
+        alike = runs.groupby(["digest", "seed", name])["agent"]
+        uneven = alike.transform("nunique") < played.transform("nunique")
         if uneven.any():
             example = runs[played.ngroup() == played.ngroup()[uneven].min()]
             agents = example.groupby(name)["agent"].unique().map(sorted).map(some)
@@ -75,9 +74,8 @@ def _on_references(comparison: Comparison) -> list[str]:
         )
     if len(set(references.kinds)) > 1:
         notes.append("The references are of mixed kinds, so compare this MRE only within this table.")
-    if beaten := list(
-        compress(labels, references.costs - references.lowest > comparison.slack * references.scales)
-    ):
+    margins = references.costs - references.lowest
+    if beaten := list(compress(labels, margins > comparison.slack * references.scales)):
         notes.append(
             f"An episode beat the reference on {some(beaten)}. The reference stays, "
             "so that error is negative, and it counts towards MFB."

@@ -36,11 +36,8 @@ class References:
     def describe(self) -> str:
         counts = Counter(self.kinds)
         parts = "; ".join(f"{words} for {counts[kind]:,}" for kind, words in _WORDS.items() if counts[kind])
-        source = (
-            f": {_WORDS[self.kinds[0]]}"
-            if len(counts) == 1
-            else f", of {len(self.kinds):,} instances: {parts}"
-        )
+        mixed = f", of {len(self.kinds):,} instances: {parts}"
+        source = mixed if len(counts) > 1 else f": {_WORDS[self.kinds[0]]}"
         zero = " It is zero, so errors are shares of each instance's worst cost." if self.zero.all() else ""
         return f"Reference{source}.{zero}"
 
@@ -50,10 +47,8 @@ def find_references(table: pd.DataFrame, digests: list[str]) -> References:
     lowest, highest = table.groupby("digest")["cost"].agg(["min", "max"]).loc[digests].to_numpy().T
     problem = str(table["problem"].iloc[0])
     known = [reference(problem, digest) for digest in digests]
-    costs = np.array(
-        [best if entry is None else entry.cost for entry, best in zip(known, lowest, strict=True)]
-    )
-    kinds = [OBSERVED if entry is None else entry.kind for entry in known]
+    costs = np.array([entry.cost if entry else best for entry, best in zip(known, lowest, strict=True)])
+    kinds = [entry.kind if entry else OBSERVED for entry in known]
     worst = np.maximum(np.abs(lowest), np.abs(highest))
     zero = np.abs(costs) <= np.minimum(_RESIDUE, _RESIDUE * worst)
     scales = np.where(zero, worst, np.abs(costs))

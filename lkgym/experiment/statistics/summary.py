@@ -39,9 +39,8 @@ def summarise(table: pd.DataFrame, *, oracles: bool = True) -> pd.DataFrame:
         raise InputError(f"No task was finished by every agent, so they cannot be ranked.{mismatches(table)}")
     notes += repeats + _on_unknown_budgets(table, pairing)
     singles = [f"single:{name.removeprefix('time:')}" for name in table if str(name).startswith("time:")]
-    comparison = Comparison(
-        table, pairing, singles if oracles and set(singles) <= set(pairing.agents) else ()
-    )
+    has_oracles = oracles and set(singles) <= set(pairing.agents)
+    comparison = Comparison(table, pairing, singles if has_oracles else ())
     ranking = comparison.ranking
     ranking.attrs = {"reference": comparison.references.describe(), "notes": notes + cautions(comparison)}
     return ranking
@@ -83,9 +82,9 @@ def _without_repeats(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     identity = "key" if "key" in table and table["key"].notna().all() else "cost"
     distinct = table.drop_duplicates(["episode", identity])
     if (clashes := distinct["episode"][distinct["episode"].duplicated()]).size:
-        rivals = distinct[distinct["episode"] == clashes.iloc[0]]
-        agent, instance, seed = rivals[["agent", "instance", "seed"]].min()
-        causes = " and ".join(varied(rivals, ["slices", "sharing", "action"])) or "policies or settings"
+        clashing = distinct[distinct["episode"] == clashes.iloc[0]]
+        agent, instance, seed = clashing[["agent", "instance", "seed"]].min()
+        causes = " and ".join(varied(clashing, ["slices", "sharing", "action"])) or "policies or settings"
         raise InputError(
             f"{agent!r} has different episodes on {instance}, seed {seed}, so the table mixes {causes}. "
             "Label them apart, or summarise one run at a time."
