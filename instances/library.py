@@ -105,13 +105,6 @@ def _cause(error: Exception, address: str, path: Path) -> str:
     if isinstance(error, requests.RequestException):
         return f"Could not download {address} ({type(error).__name__}). Check the address and the connection."
     if isinstance(error, OSError):
-        return (
-            f"Could not write {path}: {error.strerror or 'Permission denied'}. LKGYM_DATA chooses the folder."
-        )
+        cause = error.strerror or "Permission denied"
+        return f"Could not write {path}: {cause}. LKGYM_DATA chooses the folder."
     return f"{address} does not have the pinned SHA-256 hash, so it was discarded."
-
-
-def __getattr__(name: str) -> dict[str, Collection]:
-    if name != "LIBRARIES":  # the choices of `lkgym fetch`
-        raise AttributeError(name)
-    return libraries()

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import lkgym
 from lkgym.commands.exits import one_message
-from lkgym.instances.library import LIBRARIES
+from lkgym.instances.library import downloads, fetch, libraries
 from lkgym.solving import DEFAULT_BUDGET
 lazy from lkgym.commands.compiling import dying_at_once
-lazy from lkgym.commands.fetch import fetch_libraries
 lazy from lkgym.commands.listing import list_everything
 lazy from lkgym.commands.report import show_report
 lazy from lkgym.commands.solve import solve
+lazy from lkgym.play.display import counting
 
 
 def parser() -> argparse.ArgumentParser:
@@ -43,11 +43,17 @@ def parser() -> argparse.ArgumentParser:
     report.add_argument("--output", type=Path, metavar="DIR")
 
     fetch = commands.add_parser("fetch", help="download public instances into LKGYM_DATA")
-    fetch.add_argument("libraries", metavar="|".join(LIBRARIES), choices=LIBRARIES, nargs="+")
+    fetch.add_argument("libraries", metavar="|".join(libraries()), choices=libraries(), nargs="+")
     fetch.add_argument("--mirror", metavar="ADDRESS", help="a served copy of the data folder")
 
     commands.add_parser("list", help="show the agents, portfolios and sets")
     return main
+
+
+def fetch_library(library: str, mirror: str | None) -> None:
+    with counting(library, len(downloads(library)), show=True) as advance:
+        fetched = fetch(library, mirror=mirror, progress=lambda *_: advance())
+    print(f"{fetched.folder}: {fetched.downloaded} files downloaded, {fetched.kept} already there.")
 
 
 def main() -> None:
@@ -61,7 +67,8 @@ def main() -> None:
         elif arguments.command == "report":
             show_report(arguments.folders, arguments.output)
         elif arguments.command == "fetch":
-            fetch_libraries(arguments.libraries, arguments.mirror)
+            for library in arguments.libraries:
+                fetch_library(library, arguments.mirror)
         else:
             list_everything()
     gc.freeze()  # and so would a last collection at exit

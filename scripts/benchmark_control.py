@@ -20,10 +20,11 @@ from typing import Any
 
 import pandas as pd
 import tune_slices
-from measuring import best_costs, command_line, evaluate, gaps, into, known_costs, show_comparison
+from measuring import best_costs, command_line, evaluate, gaps, into, show_comparison
 
 from lkgym.catalog.problems import get_problem
 from lkgym.env.settings import Settings
+from lkgym.experiment.table import known_costs
 
 
 def train_ppo(problem: str, seed: int, folder: Path, workers: int | None) -> Path:

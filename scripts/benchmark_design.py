@@ -59,15 +59,10 @@ def main() -> None:
         for name, (portfolio, agents) in found.items()
     ]
     ranking = lkgym.summarise(pd.concat(tables, ignore_index=True), oracles=False)
-    rows = (
-        [
-            row.agent,
-            100 * row.mre,
-            f"{100 * row.mre_low:.3f} to {100 * row.mre_high:.3f}",
-            row.p_value if rank else "–",
-        ]
-        for rank, row in enumerate(ranking.itertuples())
-    )
+    rows = []
+    for rank, row in enumerate(ranking.itertuples()):
+        interval = f"{100 * row.mre_low:.3f} to {100 * row.mre_high:.3f}"
+        rows.append([row.agent, 100 * row.mre, interval, row.p_value if rank else "–"])
     header = ["Portfolio (members), selection", "Mean error, %", "95% interval", "p against the best"]
     show(" ".join([ranking.attrs["reference"], *ranking.attrs["notes"]]), header, rows)
     if (timing := given.folder / "timing.txt").exists():

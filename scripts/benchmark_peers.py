@@ -25,7 +25,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 import peers
 from joblib import Parallel, cpu_count, delayed
-from measuring import best_costs, gaps, known_costs, show
+from measuring import best_costs, gaps, show
 
 import lkgym
 from lkgym.catalog.problems import all_problems, get_problem
@@ -33,9 +33,11 @@ from lkgym.commands.exits import one_message
 from lkgym.core.instance import Instance
 from lkgym.core.problem import Problem
 from lkgym.errors import InputError, require_choice, require_integer, require_number
-from lkgym.files.writing import writing
+from lkgym.experiment.table import known_costs
+from lkgym.files.writing import make_folder
 from lkgym.hashing import digest
 from lkgym.instances.catalog import resolve
+from lkgym.store.episodes import append_line
 
 SUITES = {name: names for each in all_problems() for name, names in each.benchmarks().suites.items()}
 OURS = "lkgym"
@@ -61,14 +63,8 @@ class Run(NamedTuple):
             except InputError as error:
                 fault = f"infeasible: {error}"
         task = {"solver": self.entrant.name, "instance": self.instance.label, "budget": self.budget}
-        return {
-            "key": self.key,
-            **task,
-            "seed": self.seed,
-            "cost": cost,
-            "cpu": round(answer.cpu, 4),
-            "fault": fault,
-        }
+        outcome = {"cost": cost, "cpu": round(answer.cpu, 4), "fault": fault}
+        return {"key": self.key, **task, "seed": self.seed, **outcome}
 
 
 def read_results(path: Path) -> dict[str, dict[str, Any]]:
@@ -83,18 +79,13 @@ def read_results(path: Path) -> dict[str, dict[str, Any]]:
 def run_missing(problem: Problem, runs: list[Run], path: Path, retry: bool, workers: int) -> None:
     done = {key for key, result in read_results(path).items() if not (retry and result["fault"])}
     todo = {run.key: run for run in runs if run.key not in done}
-    with writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        file = path.open("a", encoding="utf-8")
-    with file:
-        if file.tell() and not path.read_bytes().endswith(b"\n"):
-            print(file=file)
-        parallel = Parallel(workers, return_as="generator_unordered", batch_size=1)
-        for number, result in enumerate(parallel(delayed(run.measure)(problem) for run in todo.values()), 1):
-            print(json.dumps(result), file=file, flush=True)
-            line = "{solver} on {instance}, {budget:g} s, seed {seed}: {0} ({cpu:.2f} CPU s)"
-            outcome = result["fault"] or result["cost"]
-            print(f"{number}/{len(todo)}", line.format(outcome, **result), file=sys.stderr)
+    make_folder(path.parent)
+    parallel = Parallel(workers, return_as="generator_unordered", batch_size=1)
+    for number, result in enumerate(parallel(delayed(run.measure)(problem) for run in todo.values()), 1):
+        append_line(path, json.dumps(result).encode())
+        line = "{solver} on {instance}, {budget:g} s, seed {seed}: {0} ({cpu:.2f} CPU s)"
+        outcome = result["fault"] or result["cost"]
+        print(f"{number}/{len(todo)}", line.format(outcome, **result), file=sys.stderr)
 
 
 def mean_gap(errors: pd.Series) -> str:
@@ -140,18 +131,9 @@ def show_gaps(table: pd.DataFrame, entrants: list[peers.Entrant]) -> None:
 
 def show_faults(table: pd.DataFrame) -> None:
     late = table.cpu - table.budget > (SLACK * table.budget).clip(lower=SLACK_SECONDS)
-    rows = (
-        [
-            f"{budget:g} s",
-            name,
-            len(part),
-            *part.cpu.agg(["min", "mean", "max"]),
-            *part[["late", "missing"]].sum(),
-        ]
-        for (budget, name), part in table.assign(late=late, missing=table.cost.isna()).groupby(
-            ["budget", "agent"]
-        )
-    )
+    groups = table.assign(late=late, missing=table.cost.isna()).groupby(["budget", "agent"])
+    figures = groups.cpu.agg(["size", "min", "mean", "max"]).join(groups[["late", "missing"]].sum())
+    rows = ([f"{budget:g} s", name, *rest] for (budget, name), *rest in figures.itertuples())
     header = ["Budget", "Solver", "Runs", "Least", "Mean", "Most", "Overruns", "No answer"]
     show(f"CPU seconds used. An overrun is over {SLACK:.0%} and {1000 * SLACK_SECONDS:g} ms:", header, rows)
     if len(faults := table[table.cost.isna()].groupby(["agent", "budget", "instance", "fault"]).size()):
@@ -186,9 +168,7 @@ def choose_entrants(problem: Problem, arguments: argparse.Namespace) -> list[pee
 
 
 def main(argv: list[str] | None = None) -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     add = parser.add_argument
     add("instances", nargs="+", help=f"of one problem: names, sets, files, or the suites {', '.join(SUITES)}")
     add("--budgets", nargs="+", type=float, help="CPU seconds (the problem's own)")

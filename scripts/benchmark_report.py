@@ -33,9 +33,8 @@ def inflate(source: Path, folder: Path, agents: int, instances: int, seeds: int)
     models = {f"agent-{place}": plan.agents[place % len(plan.agents)] for place in range(agents)}
     entries = [replace(model, label=label, identity=digest(label)) for label, model in models.items()]
     labels = {digest("instance", place): f"{'abc'[place % 3]}-{place}" for place in range(instances)}
-    tasks = [
-        replace(plan.tasks[0], instance=key, agents=list(models), seeds=list(range(seeds))) for key in labels
-    ]
+    task = replace(plan.tasks[0], agents=list(models), seeds=list(range(seeds)))
+    tasks = [replace(task, instance=key) for key in labels]
     write_plan(folder, plan := replace(plan, agents=entries, instances=labels, tasks=tasks))
     for slot in plan.slots():
         record, scale = copy.copy(played[models[slot[0]].label]), rng.uniform(1, 1.02)
@@ -49,7 +48,7 @@ def inflate(source: Path, folder: Path, agents: int, instances: int, seeds: int)
 def measure(folder: Path) -> tuple[float, float, int]:
     """Wall seconds, CPU seconds and peak bytes of a new process that writes the report."""
     started = time.perf_counter()
-    process = os.posix_spawn(sys.executable, [sys.executable, "-c", REPORT, folder], os.environ)
+    process = os.posix_spawn(sys.executable, [sys.executable, "-c", REPORT, str(folder)], os.environ)
     _, status, usage = os.wait4(process, 0)
     if status:
         sys.exit("The report failed.")
@@ -68,9 +67,8 @@ def main() -> None:
         inflate(source, folder, size.agents, size.instances, size.seeds)
         wall, cpu, peak = measure(folder)
         stored, page = ((folder / name).stat().st_size / 1e6 for name in (EPISODES, "report.html"))
-    print(
-        f"{size.agents * size.instances * size.seeds:,} episodes, {stored:,.0f} MB; the page is {page:.1f} MB"
-    )
+    episodes = size.agents * size.instances * size.seeds
+    print(f"{episodes:,} episodes, {stored:,.0f} MB; the page is {page:.1f} MB")
     print(f"{wall:.1f} s ({cpu:.1f} s of CPU) and {peak / 1e9:.2f} GB, imports included")
     if wall > MOST_SECONDS or peak > MOST_BYTES:
         sys.exit(f"That is over the target of {MOST_SECONDS} s and {MOST_BYTES / 1e9:g} GB.")

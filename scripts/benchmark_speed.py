@@ -4,6 +4,7 @@ python scripts/benchmark_speed.py [environment] [solvers] [commands] [functions]
 """
 
 import copy
+import gc
 import itertools
 import os
 import resource
@@ -12,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -38,12 +40,7 @@ from lkgym.instances.catalog import resolve
 
 def seconds(call: Callable[[], Any], repeats: int = 1) -> float:
     """The median wall time of a call."""
-    times = []
-    for _ in range(repeats):
-        mark = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - mark)
-    return statistics.median(times)
+    return statistics.median(timeit.repeat(call, setup=gc.enable, repeat=repeats, number=1))
 
 
 class Idle(KernelSolver):
@@ -150,15 +147,14 @@ def commands() -> Iterator[str]:
 def functions() -> Iterator[str]:
     """The public functions on small inputs, where fixed costs show. Each is called once before."""
     table = lkgym.evaluate(["rl_double", "ucb", "singles"], budget=0.001, workers=1)
+    evaluate = partial(lkgym.evaluate, "ucb", budget=0.001)
     calls: dict[str, Callable[[], Any]] = {
         "load ta41": partial(lkgym.load, "ta41"),
         "gym.make": partial(gym.make, "lkgym/JobShop-v0"),
         "solve for 1 ms": partial(lkgym.solve, "ta41", 0.001),
         "solve for 1 ms with learned": partial(lkgym.solve, "ta41", 0.001, agent="learned"),
-        "evaluate one episode of 1 ms": partial(
-            lkgym.evaluate, "ucb", instances="ta41", budget=0.001, seeds=1
-        ),
-        "evaluate 90 of 1 ms": partial(lkgym.evaluate, "ucb", budget=0.001),
+        "evaluate one episode of 1 ms": partial(evaluate, instances="ta41", seeds=1),
+        "evaluate 90 of 1 ms": evaluate,
         f"summarise {len(table)} episodes": partial(lkgym.summarise, table),
     }
     for title, call in calls.items():
@@ -236,9 +232,8 @@ def solve() -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    parts = {
-        part.__name__: part for part in (environment, solvers, commands, functions, runner, scale, solve)
-    }
-    for wanted in sys.argv[1:] or parts:
-        for line in parts[wanted]():
+    parts = environment, solvers, commands, functions, runner, scale, solve
+    by_name = {part.__name__: part for part in parts}
+    for wanted in sys.argv[1:] or by_name:
+        for line in by_name[wanted]():
             print(line, flush=True)

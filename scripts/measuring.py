@@ -14,7 +14,6 @@ import lkgym
 from lkgym.catalog.problems import problem_names
 from lkgym.core.ratios import relative_error
 from lkgym.experiment.statistics.resampling import bootstrap_interval, flips_for, holm, paired_t_test
-from lkgym.instances.references import reference
 
 
 def command_line(description: str | None, problems: int | str = "+", folder: bool = True) -> Any:
@@ -34,12 +33,6 @@ def into(folder: Path) -> dict[str, Any]:
 
 def evaluate(agents: Any, problem: str, folder: Path, **settings: Any) -> pd.DataFrame:
     return lkgym.evaluate(agents, problem, **into(folder), **settings)
-
-
-def known_costs(table: pd.DataFrame) -> pd.Series:
-    """For each row the stored or published cost, or NaN."""
-    known = map(reference, table.problem, table.digest, strict=True)
-    return pd.Series([each.cost if each else math.nan for each in known], table.index)
 
 
 def best_costs(table: pd.DataFrame) -> pd.Series:
@@ -74,9 +67,8 @@ def _ratio_of_means(ours: np.ndarray, theirs: np.ndarray) -> str:
     def ratio(a: np.ndarray, b: np.ndarray, axis: int = 0) -> Any:
         return a.mean(axis) / b.mean(axis)
 
-    low, high = stats.bootstrap(
-        (ours, theirs), ratio, paired=True, method="percentile", rng=0
-    ).confidence_interval
+    resampled = stats.bootstrap((ours, theirs), ratio, paired=True, method="percentile", rng=0)
+    low, high = resampled.confidence_interval
     return f"{ratio(ours, theirs):.2f} [{low:.2f}, {high:.2f}]"
 
 

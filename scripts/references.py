@@ -16,9 +16,8 @@ from lkgym.core.cost import Cost
 from lkgym.files.writing import replace_file
 from lkgym.instances.catalog import resolve
 
-SEEDS_FROM = (
-    1_000_000  # no evaluation uses these by default, so no agent repeats a reference run's first steps
-)
+# No evaluation uses these by default, so no agent repeats a reference run's first steps.
+SEEDS_FROM = 1_000_000
 
 
 def long_run(instance: lkgym.Instance) -> tuple[lkgym.Instance, Cost]:

@@ -23,9 +23,7 @@ if __name__ == "__main__":
     for name in given.problems:
         collection, shapes = get_problem(name).collection(), get_problem(name).benchmarks().training
         others = [collection.make(f"{name}-learned-{i:03}", shape) for i, shape in enumerate(shapes)]
-        agent, instances = {"name": "learned", "episodes": given.episodes}, ["train", *others]
-        model = lkgym.train_model(
-            agent, name, given.folder / name, instances=instances, workers=given.workers
-        )
+        agent, folder = {"name": "learned", "episodes": given.episodes}, given.folder / name
+        model = lkgym.train_model(agent, name, folder, instances=["train", *others], workers=given.workers)
         shutil.copytree(model, SHIPPED / name, dirs_exist_ok=True)
         shutil.rmtree(model)

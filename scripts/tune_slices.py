@@ -26,9 +26,8 @@ def errors(problem: str, folder: Path, workers: int | None) -> pd.Series:
     agents |= {f"{rule} 0": rule for rule in TIMED}
     train = resolve("train", get_problem(problem))
     instances = [one for i, one in enumerate(train) if i // 6 % 3 == 1]  # all kinds
-    table = evaluate(
-        agents, problem, folder / f"{problem}-slices", instances=instances, seeds=1, workers=workers
-    )
+    run = folder / f"{problem}-slices"
+    table = evaluate(agents, problem, run, instances=instances, seeds=1, workers=workers)
     means = gaps(table, best_costs(table)).mean(axis=1)
     labels = [(rule, int(slices)) for rule, slices in map(str.split, means.index)]
     return means.set_axis(pd.MultiIndex.from_tuples(labels, names=["rule", "slices"])).sort_index()

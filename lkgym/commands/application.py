@@ -77,16 +77,13 @@ def _run(task: Task, config: DictConfig, launch_id: str) -> float | None:
     try:
         values = _resolved(config)
         _, resume = map(values.pop, FOLDER_KEYS)
-        files = {
-            "config.yaml": OmegaConf.to_yaml(values),
-            COMMAND: command_text(hydra.job.name, lines, False),
-        }
+        command = command_text(hydra.job.name, lines, sweep=False)
+        files = {"config.yaml": OmegaConf.to_yaml(values), COMMAND: command}
         sweep = Path(hydra.sweep.dir) if in_sweep else sweep_above(folder) if resume else None
         if in_sweep and values["workers"] is None:
             values["workers"] = _share_of_cores(hydra.launcher)
-        overrides = {
-            line.partition("=")[0].lstrip("+~"): line.partition("=")[2].strip("'\"") for line in lines
-        }
+        pairs = (line.partition("=") for line in lines)
+        overrides = {key.lstrip("+~"): value.strip("'\"") for key, _, value in pairs}
         destination = Destination(folder, bool(resume), sweep and sweep / MODELS, launch_id, overrides, files)
         return task(Job(values, destination, dict(hydra.runtime.choices), in_sweep))
     except Exception as error:
@@ -116,7 +113,7 @@ def _share_of_cores(launcher: DictConfig) -> int | None:
 
 
 def _how_to_resume(name: str, folder: Path) -> str:
-    advice = (
-        f"Finished episodes are kept. Go on with: python -m lkgym.{name} {shlex.quote(f'resume={folder}')}"
-    )
-    return f"Stopped. {advice}" if (folder / COMMAND).exists() else "Stopped."
+    if not (folder / COMMAND).exists():
+        return "Stopped."
+    command = f"python -m lkgym.{name} {shlex.quote(f'resume={folder}')}"
+    return f"Stopped. Finished episodes are kept. Go on with: {command}"

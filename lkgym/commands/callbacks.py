@@ -41,9 +41,8 @@ class Folders(Callback):
             COMMAND: command_text(config.hydra.job.name, as_typed(config.hydra), sweep=True),
             "multirun.yaml": OmegaConf.to_yaml(config),  # as Hydra will write it, without asking whose it is
         }
-        with claimed(
-            Destination(folder, bool(config.resume), launch=self.launch, files=files), SWEEP
-        ) as root:
+        destination = Destination(folder, bool(config.resume), launch=self.launch, files=files)
+        with claimed(destination, SWEEP) as root:
             root.save()
 
     @exit_on_error()

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 lazy import pandas as pd
 
 from lkgym.commands.application import Job
@@ -10,7 +9,7 @@ from lkgym.commands.report import show_report
 from lkgym.core.ratios import relative_error
 from lkgym.experiment.evaluation import EvaluationError, run_experiment
 from lkgym.experiment.keys import experiment_of
-from lkgym.instances.references import reference
+from lkgym.experiment.table import known_costs
 
 
 def compare(agents: Any, job: Job) -> float:
@@ -34,6 +33,4 @@ def report(job: Job) -> None:
 
 def mean_error(table: pd.DataFrame) -> float:
     """Where no cost is known, the first solution's stands in: unlike the best found, it is every job's."""
-    known = map(reference, table.problem, table.digest, strict=True)
-    costs = [one.cost if one else first for one, first in zip(known, table.initial_cost, strict=True)]
-    return float(relative_error(table.cost, np.array(costs)).mean())
+    return float(relative_error(table.cost, known_costs(table).fillna(table.initial_cost)).mean())

@@ -2,12 +2,10 @@
 
 from pathlib import Path
 
-from rich.console import Console
-
 lazy from lkgym.experiment.report.build import write_report
 
 
 def show_report(folders: list[Path], output: Path | None = None) -> None:
     report = write_report(folders, output)
-    report.show(Console(markup=False, highlight=False, emoji=False))
+    report.show()
     print(f"Report: {report.path}")

@@ -7,6 +7,7 @@ import re
 import signal
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from lkgym.env.picture import picture_bytes
@@ -68,15 +69,12 @@ def _is_stream(path: Path) -> bool:
 
 def _unused(path: Path) -> Path:
     """Create the file, or one numbered after it. Two commands at once cannot get the same."""
-    for number in itertools.count():
-        candidate = path.with_stem(f"{path.stem}-{number}") if number else path
-        with writing(candidate):
-            try:
-                candidate.touch(exist_ok=False)
-                break
-            except FileExistsError:
-                continue
-    return candidate
+    candidate, numbers = path, itertools.count(1)
+    while True:
+        with writing(candidate), suppress(FileExistsError):
+            candidate.touch(exist_ok=False)
+            return candidate
+        candidate = path.with_stem(f"{path.stem}-{next(numbers)}")
 
 
 def _save(search: Search, result: Result, output: Path, arguments: argparse.Namespace) -> None:
@@ -96,9 +94,8 @@ def _save(search: Search, result: Result, output: Path, arguments: argparse.Name
         raise
     print(f"Solution: {output}")
     if arguments.picture:
-        image = picture_bytes(
-            search.problem, search.instance, result.solution, arguments.picture.suffix[1:].lower()
-        )
+        form = arguments.picture.suffix[1:].lower()
+        image = picture_bytes(search.problem, search.instance, result.solution, form)
         picture = _unused(arguments.picture)
         replace_file(picture, image)
         print(f"Picture: {picture}")

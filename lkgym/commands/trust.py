@@ -23,9 +23,8 @@ def needs_consent(key: str, value: Any, folder: Path, base: Path = Path()) -> bo
         return True
     if key.startswith("portfolio") and os.path.isfile(file := Path(text)):
         try:
-            return _reaches(file, folder) or needs_consent(
-                "", yaml.safe_load(file.read_bytes()), folder, file.parent
-            )
+            document = yaml.safe_load(file.read_bytes())
+            return _reaches(file, folder) or needs_consent("", document, folder, file.parent)
         except yaml.YAMLError, OSError, ValueError:
             return True
     return ("." in text or ":" in text or key.endswith("_target_")) and _is_foreign(text, folder, base)
@@ -36,9 +35,9 @@ def _is_foreign(name: str, folder: Path, base: Path) -> bool:
     files, rest = ([base / f"{path}.py"], attribute.split(".")) if is_file else _modules(name, base)
     if not files:
         return rest[0] in sys.builtin_module_names if rest else False
-    installed = sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages()
+    homes = [str(folder), sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages()]
     # With a second attribute, as in mine.os.system, a name can leave the user's module.
-    return len(rest) > 1 or any(_reaches(file, Path(home)) for file in files for home in (folder, *installed))
+    return len(rest) > 1 or any(_reaches(file, Path(home)) for file in files for home in homes)
 
 
 def _modules(name: str, base: Path) -> tuple[list[Path], list[str]]:

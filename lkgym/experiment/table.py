@@ -1,6 +1,7 @@
 """The table of episodes that `evaluate` returns, and safe CSV."""
 
 from collections.abc import Iterable, Mapping
+from math import inf
 from typing import Any
 
 lazy import pandas as pd
@@ -63,15 +64,21 @@ def episode_table(rows: Iterable[Row]) -> pd.DataFrame:
     """A member's claim of a proof is struck out where a known cost, or one in the table, beats it."""
     rows = list(rows)
     known = {row["digest"]: reference(row["problem"], row["digest"]) for row in rows}
-    lowest = {digest: entry.cost for digest, entry in known.items() if entry}
+    lowest: dict[str, float] = {digest: entry.cost for digest, entry in known.items() if entry}
     for row in rows:
-        lowest[row["digest"]] = min(row["cost"], lowest.get(row["digest"], row["cost"]))
+        lowest[row["digest"]] = min(row["cost"], lowest.get(row["digest"], inf))
     rows = [
         row | {"optimal": row["optimal"] and not beats(lowest[row["digest"]], row["cost"])} for row in rows
     ]
     table = pd.DataFrame(rows) if rows else pd.DataFrame(columns=[*_OUTCOME, *_SETTINGS, "digest", "key"])
     times = [name for name in table if name.startswith("time:")]
     return table.fillna(dict.fromkeys(times, 0.0))  # another portfolio's members
+
+
+def known_costs(table: pd.DataFrame) -> pd.Series:
+    """For each row the stored or published cost, or NaN."""
+    known = map(reference, table.problem, table.digest, strict=True)
+    return pd.Series([each.cost if each else None for each in known], table.index, float)
 
 
 def csv_text(table: pd.DataFrame) -> str:

@@ -39,8 +39,12 @@ def read_with_offsets(folder: Path, start: int = 0) -> Iterator[tuple[int, Recor
 
 
 def append_episode(folder: Path, record: Record) -> None:
-    line = orjson.dumps({"version": FORMAT_VERSION, **vars(record)}, default=lambda array: array.tolist())
-    with writing(folder / EPISODES), (folder / EPISODES).open("a+b") as file:
+    fields = {"version": FORMAT_VERSION, **vars(record)}
+    append_line(folder / EPISODES, orjson.dumps(fields, default=lambda array: array.tolist()))
+
+
+def append_line(path: Path, line: bytes) -> None:
+    with writing(path), path.open("a+b") as file:
         if file.tell():
             file.seek(-1, os.SEEK_END)
             if file.read(1) != b"\n":
