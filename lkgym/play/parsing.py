@@ -2,12 +2,13 @@
 
 import inspect
 import os
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from importlib import resources
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import yaml
 
@@ -57,19 +58,17 @@ def labelled(agents: Any) -> list[tuple[str | None, Any]]:
 
 
 def parse_agents(agents: AgentsLike, members: Sequence[str]) -> list[AgentSpec]:
-    specs: dict[str, AgentSpec] = {}
+    specs: list[AgentSpec] = []
     for label, agent in labelled(agents):
-        every = isinstance(agent, str) and agent == ALL_SINGLES
-        for spec in (
-            [parse_agent(f"single:{one}") for one in members] if every else [parse_agent(agent, label)]
-        ):
-            if specs.setdefault(spec.label, spec) is not spec:
-                raise InputError(
-                    f"Two agents are called {spec.label!r}. Give a mapping from labels to agents."
-                )
+        if isinstance(agent, str) and agent == ALL_SINGLES:
+            specs += [parse_agent(f"single:{member}") for member in members]
+        else:
+            specs.append(parse_agent(agent, label))
     if not specs:
         raise InputError("No agents were given.")
-    return list(specs.values())
+    if twins := [label for label, uses in Counter(spec.label for spec in specs).items() if uses > 1]:
+        raise InputError(f"Two agents are called {twins[0]!r}. Give a mapping from labels to agents.")
+    return specs
 
 
 def parse_agent(agent: AgentLike | AgentSpec, label: str | None = None, home: Path = Path()) -> AgentSpec:
@@ -97,8 +96,8 @@ def parse_agent(agent: AgentLike | AgentSpec, label: str | None = None, home: Pa
     elif isinstance(known_as, str):
         spec = replace(spec, label=Path(known_as).name if ".py:" in known_as else known_as)
     changes = ", ".join(_changes(given, usual)) if usual and (model is None or "model" not in given) else ""
-    chosen = next((one for one in (label, own_label) if one is not None), None)
-    return replace(spec, label=spec.label + (changes and f"({changes})") if chosen is None else str(chosen))
+    label = own_label if label is None else label
+    return replace(spec, label=spec.label + (changes and f"({changes})") if label is None else str(label))
 
 
 def default_agent(portfolio: Portfolio) -> AgentSpec:
@@ -168,7 +167,7 @@ def _built(target: Any, arguments: Config, name: str | None) -> AgentSpec:
     requests = {key: value for key, value in arguments.items() if key in REQUESTS and key not in parameters}
     arguments = {key: value for key, value in arguments.items() if key not in requests}
     if isinstance(target, StableBaselinesModel) and not is_class:
-        target, arguments, acts = SB3Model(target, **arguments), {}, True
+        target, arguments, acts = SB3Model(cast(Any, target), **arguments), {}, True
     agent: Any = target
     if not acts:
         if is_class or not callable(target):  # a config can name anything, so only an agent's class is called

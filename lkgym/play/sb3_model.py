@@ -7,6 +7,8 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 from gymnasium import ActionWrapper, ObservationWrapper
 lazy import torch
+lazy from stable_baselines3.common.base_class import BaseAlgorithm
+lazy from stable_baselines3.common.vec_env import VecNormalize
 
 from lkgym.core.agent import Agent
 from lkgym.env.actions import ACTIONS
@@ -31,7 +33,9 @@ class SB3Model(Agent):
         deterministic: Whether it takes the likeliest action, or samples one.
     """
 
-    def __init__(self, model: Any, normaliser: Any = None, deterministic: bool = True) -> None:
+    def __init__(
+        self, model: BaseAlgorithm, normaliser: VecNormalize | None = None, deterministic: bool = True
+    ) -> None:
         self.policy, self.deterministic = _snapshot(model.policy), deterministic
         self.action = _FORMS.get(type(model.action_space).__name__, "select")
         normaliser = model.get_vec_normalize_env() if normaliser is None else normaliser
@@ -39,7 +43,7 @@ class SB3Model(Agent):
             raise InputError(f"The normaliser must be a VecNormalize, not {normaliser!r}.")
         self.scaling = None
         if normaliser is not None and normaliser.norm_obs:
-            moments = normaliser.obs_rms
+            moments: Any = normaliser.obs_rms
             self.scaling = moments.mean.copy(), np.sqrt(moments.var + normaliser.epsilon), normaliser.clip_obs
         self.card: Card | None = None
         self._remember_training(model.get_env(), type(model).__name__)

@@ -38,7 +38,7 @@ def comparison_findings(section: Section) -> Findings:
 
 
 def _exhibits(section: Section, comparison: Comparison) -> list[Exhibit]:
-    exhibits = [
+    exhibits: list[Exhibit | None] = [
         tables.ranking(section, comparison),
         figures.ranking(comparison),
         tables.pairwise(comparison) if len(comparison.agents) > 1 else None,

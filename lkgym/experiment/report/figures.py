@@ -93,11 +93,12 @@ def anytime(section: Section, comparison: Comparison) -> Plot:
 def profile(comparison: Comparison) -> Plot:
     errors = 100 * comparison.errors[comparison.contenders]
     excess, names, styles = np.sort(errors - errors.min(axis=0)), _names(comparison), _styles(comparison)
-    behind, lines = excess[excess > 0], []
+    lines: list[Line] = []
+    behind = excess[excess > 0]
     right = 1.3 * behind.max() if behind.size else 1.0
     for agent, row in zip(comparison.contenders, excess, strict=True):
         distances = np.r_[0, row, right]
-        shares = np.searchsorted(row, distances, side="right") / len(row)
+        shares = np.asarray(np.searchsorted(row, distances, side="right")) / len(row)
         lines.append((names[agent], (distances, shares), styles[agent] | {"drawstyle": "steps-post"}))
 
     def draw(figure: Figure) -> None:

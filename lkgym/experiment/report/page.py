@@ -13,6 +13,7 @@ from functools import cache
 from multiprocessing.util import Finalize
 from pathlib import Path
 from tempfile import mkdtemp
+from typing import Any
 
 lazy from fontTools import subset
 lazy from matplotlib import font_manager, get_data_path, rc_context, rcParams, rcParamsDefault
@@ -25,7 +26,7 @@ COLOURS = (
 
 _INK, _RULE = "#1d2530", "#c5ccd6"
 _SMALL_FONT = "lkgym Sans"
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # names stay text, so a log axis needs a plain formatter
     "svg.fonttype": "none",
     "svg.hashsalt": "lkgym",  # the same figure gives the same file

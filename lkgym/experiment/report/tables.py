@@ -172,7 +172,12 @@ def instances(
         f"behind. {references.describe()}{_cut(len(pairing.instances))}"
         f"{_cut(len(errors), MOST_AGENTS, 'agents')}"
     )
-    header = ["Instance", "Reference", "Kind", *_as_columns(comparison.labels[:MOST_AGENTS])]
+    header: list[str | Cell] = [
+        "Instance",
+        "Reference",
+        "Kind",
+        *_as_columns(comparison.labels[:MOST_AGENTS]),
+    ]
     costs = comparison.column("cost")
     about = {"instance": pairing.instances, "seeds": np.bincount(pairing.instance)}
     about |= {"reference_cost": references.costs, "reference": references.kinds}
@@ -183,7 +188,7 @@ def instances(
 
 def gaps(section: Section) -> Table:
     listed = section.episodes.gaps
-    rows = [
+    rows: list[list[str | Cell]] = [
         [gap.status, gap.agent, gap.instance, number(gap.seed), gap.key, words(gap.cause, "long")]
         for gap in listed[:MOST_ROWS]
     ]

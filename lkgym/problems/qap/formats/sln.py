@@ -20,13 +20,24 @@ from lkgym.problems.qap.instance import QAP
 
 
 def format_solution(instance: QAP, solution: np.ndarray) -> str:
+    """The file's text, for a solution that passes the checker.
+
+    Args:
+        instance: What was solved.
+        solution: The location of each facility, from 0.
+    """
     cost = get_problem("qap").evaluate(instance, solution)
     labels = (np.asarray(solution, np.int64) + 1).tolist()
     return f"{len(labels)} {cost}\n{' '.join(map(str, labels))}\n"
 
 
 def read_solution(path: Path, instance: QAP) -> np.ndarray:
-    """The permutation, from 0. Some published files hold its inverse, which their stated cost reveals."""
+    """The permutation, from 0. Some published files hold its inverse, which their stated cost reveals.
+
+    Args:
+        path: The solution's file.
+        instance: What it solves.
+    """
     size = len(instance.a)
     rows = list(data_lines(lines(path)))
     if rows and (stated_size := integer(first_words(rows[0][1])[0], path, rows[0][0])) != size:
@@ -38,7 +49,6 @@ def read_solution(path: Path, instance: QAP) -> np.ndarray:
     for solution in written, np.argsort(written):
         if evaluate(instance, solution) == values[1]:
             return solution
-    file_warning(
-        path, f"It states the cost {values[1]}, but its permutation costs {evaluate(instance, written)}."
-    )
+    cost = evaluate(instance, written)
+    file_warning(path, f"It states the cost {values[1]}, but its permutation costs {cost}.")
     return written

@@ -12,6 +12,12 @@ from lkgym.problems.tsp.instance import TSP
 
 
 def format_solution(instance: TSP, solution: np.ndarray) -> str:
+    """The file's text, for a solution that passes the checker.
+
+    Args:
+        instance: What was solved.
+        solution: The order of the cities, from 0.
+    """
     length = get_problem("tsp").evaluate(instance, solution)
     cities = (np.asarray(solution, np.int64) + 1).tolist()
     header = [
@@ -25,7 +31,12 @@ def format_solution(instance: TSP, solution: np.ndarray) -> str:
 
 
 def read_solution(path: Path, instance: TSP) -> np.ndarray:
-    """The order of the cities, from 0."""
+    """The order of the cities, from 0.
+
+    Args:
+        path: The solution's file.
+        instance: What it solves.
+    """
     document, size, tour = Document(path), instance.size, None
     for name, line, rows in document.sections():
         if name != "TOUR_SECTION":
