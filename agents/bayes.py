@@ -16,9 +16,8 @@ class Bayes(Predictor):
         features, slopes, offsets = _features(costs), [], []
         for wins in _is_best(final).T:
             share = (wins.sum() + 1) / (len(wins) + 2)  # smoothed, for a member that always or never wins
-            classifier = BernoulliNB(class_prior=[1 - share, share]).partial_fit(
-                features, wins, [False, True]
-            )
+            classifier = BernoulliNB(class_prior=[1 - share, share])
+            classifier.partial_fit(features, wins, [False, True])
             # Its log odds are linear in the features, so the model is saved as plain numbers.
             present = np.diff(classifier.feature_log_prob_, axis=0)[0]
             absent = np.diff(np.log1p(-np.exp(classifier.feature_log_prob_)), axis=0)[0]

@@ -88,7 +88,5 @@ class Predictor(Agent):
             self._costs[0, :, done] = info["member_best"]
         if done == self.model["looks"]:
             return {"member": int(self.pick(self._costs, self.model)[0]), "share": 1.0}
-        return {
-            "member": member,
-            "share": max((done + 1) / LOOKS - info["member_time"][member] / self.budget, 0.0),
-        }
+        owed = (done + 1) / LOOKS - info["member_time"][member] / self.budget
+        return {"member": member, "share": max(owed, 0.0)}

@@ -17,9 +17,8 @@ class Single(Agent):
 
     def reset(self, members: Sequence[str], budget: float, rng: np.random.Generator) -> None:
         super().reset(members, budget, rng)
-        self._index = (
-            0 if self.member is None else members.index(require_choice("member", self.member, members))
-        )
+        name = members[0] if self.member is None else require_choice("member", self.member, members)
+        self._index = members.index(name)
 
     def act(self, observation: np.ndarray, info: Info) -> int:
         return self._index

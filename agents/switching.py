@@ -44,17 +44,15 @@ class Switching(Agent):
         return {"member": member, "share": 1.0 if last_of_all else min(max(end - now, 0.0), 1.0)}
 
     def learn(self, improvements: Sequence[float], seconds: Sequence[float]) -> None:
-        rates = np.array(
-            [fall / time if fall else 0.0 for fall, time in zip(improvements, seconds, strict=True)]
-        )
+        pairs = zip(improvements, seconds, strict=True)
+        rates = np.array([fall / time if fall else 0.0 for fall, time in pairs])
         if rates.any():
             self.weights = (1 - self.alpha) * self.weights + self.alpha * rates / rates.sum()
 
     def _begin_round(self, now: float) -> None:
         # Rounds keep their places in the budget. One that an overrun has swallowed is dropped.
-        self._round = min(
-            sum(end / _PARTS <= now for end in self.ends[self._round :]) + self._round + 1, len(self.ends)
-        )
+        swallowed = sum(end / _PARTS <= now for end in self.ends[self._round :])
+        self._round = min(self._round + swallowed + 1, len(self.ends))
         order = self.rng.permutation(len(self.members))
         ends = now + (self.ends[self._round - 1] / _PARTS - now) * np.cumsum(self.weights[order])
         self._waiting = list(zip(order.tolist(), ends.tolist(), strict=True))

@@ -4,6 +4,7 @@ import copy
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from lkgym.catalog.problems import ProblemSpec, all_problems, get_problem
@@ -82,14 +83,10 @@ def _find(source: str | os.PathLike[str], candidates: list[Names]) -> Instance |
 
 def _name_or_path(name: str, names: Names, problems: list[Problem]) -> Instance | list[Instance]:
     """A name that is also a file or folder here is fine only if it makes no difference."""
-    try:
+    with suppress(InputError):  # a broken file may still be the one that was meant
         local = files.read(Path(name), problems)
-        if {each.digest for each in ([local] if isinstance(local, Instance) else local)} == names.digests(
-            name
-        ):
+        if {each.digest for each in files.as_list(local)} == names.digests(name):
             return local
-    except InputError:
-        pass  # a broken file may still be the one that was meant
     kind = "folder" if os.path.isdir(name) else "file"
     raise InputError(
         f"{name!r} is both a name in lkgym and a {kind} here, with other content. "

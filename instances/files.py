@@ -34,10 +34,8 @@ def read(path: Path, problems: list[Problem]) -> Instance | list[Instance]:
     others = ", ".join(skipped[:10]) + (", ..." if len(skipped) > 10 else "")
     kind = f"{problems[0].name} instances" if len(problems) == 1 else "instances"
     if not instances:
-        looked_at = (
-            f"These files do not look like any: {others}." if skipped else "Subfolders are not searched."
-        )
-        raise file_error(path, f"This folder holds no {kind}. {looked_at}")
+        hint = f"These files do not look like any: {others}." if skipped else "Subfolders are not searched."
+        raise file_error(path, f"This folder holds no {kind}. {hint}")
     if len(kinds := {getattr(instance, "problem", "") for instance in instances}) > 1:
         raise file_error(path, f"This folder mixes the problems {', '.join(sorted(kinds))}. Pass problem=.")
     if skipped:
@@ -75,10 +73,8 @@ def read_file(path: Path, problems: list[Problem]) -> list[Instance]:
 def holds_instances(path: Path, problems: list[Problem]) -> bool:
     """A quick guess, which must stay quick for a folder of a million images that is called "train"."""
     try:
-        return any(
-            _suited(file, problems)
-            for file in (islice(_files(path, problems), 100) if path.is_dir() else [path])
-        )
+        files = islice(_files(path, problems), 100) if path.is_dir() else [path]
+        return any(_suited(file, problems) for file in files)
     except OSError:
         return False
 
@@ -88,9 +84,8 @@ def _read_as_told(path: Path, problem: Problem) -> list[Instance]:
     try:
         return _read_as(path, problem)
     except FileError as error:
-        if problem.resembles(path):
-            raise
-        if not (others := [other.name for other in all_problems() if other.resembles(path)]):
+        others = [other.name for other in all_problems() if other.resembles(path)]
+        if problem.resembles(path) or not others:
             raise
         choices = " or ".join(f"problem={name!r}" for name in others)
         raise FileError(f"{error} It was read for {problem.name!r}. Did you mean {choices}?") from error

@@ -4,7 +4,7 @@ import copy
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -114,17 +114,15 @@ def run_experiment(experiment: Experiment, destination: Destination | None, show
 
     def planned(players: list[Player]) -> tuple[Plan, list[EpisodeSpec]]:
         # Seed by seed, so that a run cut short still has every agent on the same instances.
-        episodes = [
-            EpisodeSpec(player, one, seed) for seed in seeds for one in instances for player in players
-        ]
+        order = product(seeds, instances, players)
+        episodes = [EpisodeSpec(player, instance, seed) for seed, instance, player in order]
         base = Plan(slices=common.slices, sharing=common.sharing, shard=shard, shards=shards)
         return plan_of(episodes, base), episodes
 
     with ExitStack() as stack:
         runner = stack.enter_context(Runner(experiment.workers))
-        stage = Stage(
-            stack.enter_context(claimed(destination, writes=FILES)) if destination else None, runner
-        )
+        folder = stack.enter_context(claimed(destination, writes=FILES)) if destination else None
+        stage = Stage(folder, runner)
         plan, episodes = planned(players)
         stage.require_same_tasks(plan, episodes)  # a refusal should wait for neither compiling nor training
         if stage.folder and not stage.old:

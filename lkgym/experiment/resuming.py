@@ -29,10 +29,8 @@ class Change(NamedTuple):
 
 def is_foreign(old: Plan, new: Plan) -> bool:
     """Whether it was made by versions that hash the same code differently."""
-    releases = [
-        (plan.versions.get("lkgym"), plan.versions.get("python", "").split(".")[:2]) for plan in (old, new)
-    ]
-    return releases[0] != releases[1]
+    before, now = (plan.versions.get("python", "").split(".")[:2] for plan in (old, new))
+    return before != now or old.versions.get("lkgym") != new.versions.get("lkgym")
 
 
 def task_changes(old: Plan, new: Plan, plugins: set[str], may_lack: bool) -> Iterator[Change]:

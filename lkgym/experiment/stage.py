@@ -37,9 +37,8 @@ class Stage:
         """This much can be checked before the agents are fitted."""
         if not self.old:
             return
-        plugins = {
-            one.player.portfolio_digest for one in episodes if one.player.settings.portfolio.has_plugins
-        }
+        players = (episode.player for episode in episodes)
+        plugins = {one.portfolio_digest for one in players if one.settings.portfolio.has_plugins}
         self._refuse(plan, resuming.task_changes(self.old, plan, plugins, self._grows))
 
     def accepted(self, plan: Plan, episodes: Sequence[EpisodeSpec]) -> Plan:
@@ -49,9 +48,7 @@ class Stage:
         self.require_same_tasks(plan, episodes)
         self._refuse(plan, resuming.agent_changes(old, plan))
         is_foreign = resuming.is_foreign(old, plan)
-        finished = [
-            one for one in episodes if one.slot in self._stored and old.holds(one.slot, self._key(one))
-        ]
+        finished = [episode for episode in episodes if self._has(episode.slot, old)]
         if finished and not self._replayed:
             if cause := resuming.replay(finished, self._read, self.runner, is_foreign):
                 raise self._refusal(cause)
@@ -70,7 +67,7 @@ class Stage:
         """
         missing = []
         for episode in episodes:
-            if episode.slot in self._stored and plan.holds(episode.slot, self._key(episode)):
+            if self._has(episode.slot, plan):
                 yield self._read(episode)
             elif plan.shard_of(episode.slot) == plan.shard:
                 missing.append(episode)
@@ -85,8 +82,8 @@ class Stage:
     def _held(self) -> list[str]:
         return [key for slot, (key, _) in self._stored.items() if self.old and self.old.holds(slot, key)]
 
-    def _key(self, episode: EpisodeSpec) -> str:
-        return self._stored[episode.slot][0]
+    def _has(self, slot: Slot, plan: Plan) -> bool:
+        return slot in self._stored and plan.holds(slot, self._stored[slot][0])
 
     def _read(self, episode: EpisodeSpec) -> Record:
         assert self.folder

@@ -61,10 +61,8 @@ def adopt(folder: Path, names: Iterable[str]) -> None:
 
 def _is_inside(folder: Path, name: str) -> bool:
     """The list may come from anyone, and name anything."""
-    path = folder / name
-    return (
-        not Path(name).is_absolute() and ".." not in Path(name).parts and path.is_file(follow_symlinks=False)
-    )
+    escapes = Path(name).is_absolute() or ".." in Path(name).parts
+    return not escapes and (folder / name).is_file(follow_symlinks=False)
 
 
 def _line(name: str, content: bytes) -> str:

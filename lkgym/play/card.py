@@ -94,13 +94,12 @@ class Card:
     def caveat(self, revision: str, portfolio: Portfolio) -> str:
         """How the members differ from those that it was trained with, if they do."""
         compared = slice(None if self.knows_code else 1)  # the parts of a revision
-        causes = {
-            f"on solver revision {self.revision}": self.revision.split("+")[compared]
-            != revision.split("+")[compared],
-            "with other member parameters": not self.is_for(portfolio),
-        }
-        found = " and ".join(cause for cause, applies in causes.items() if applies)
-        return found and f"trained {found}"
+        causes = []
+        if self.revision.split("+")[compared] != revision.split("+")[compared]:
+            causes.append(f"on solver revision {self.revision}")
+        if not self.is_for(portfolio):
+            causes.append("with other member parameters")
+        return f"trained {' and '.join(causes)}" if causes else ""
 
 
 def is_built_in(problem: Problem) -> bool:
@@ -168,7 +167,5 @@ def model_label(path: str | os.PathLike[str]) -> str:
 def shipped_model(home: Path, problem: str, portfolio: Portfolio, budget: float) -> Path | None:
     """The model in `home` for this portfolio. Of several, the one trained nearest to this budget."""
     cards = {file.parent: read_card(file.parent) for file in home.glob(f"*/{CARD}")}
-    suitable = [
-        folder for folder, card in cards.items() if card.problem == problem and card.is_for(portfolio)
-    ]
-    return min(sorted(suitable), key=lambda folder: abs(log(cards[folder].budget / budget)), default=None)
+    suitable = [path for path, card in cards.items() if card.problem == problem and card.is_for(portfolio)]
+    return min(sorted(suitable), key=lambda path: abs(log(cards[path].budget / budget)), default=None)

@@ -88,12 +88,8 @@ class Player:
 def make_player(spec: AgentSpec, problem: Problem, settings: Settings) -> Player:
     """A learner gets the model that is shipped for this portfolio, if any. A model must suit the members."""
     player = Player.of(spec, problem, settings)
-    portfolio, home = player.settings.portfolio, spec.traits.shipped
-    if (
-        home
-        and spec.needs_fit
-        and (model := shipped_model(home, problem.name, portfolio, player.settings.budget))
-    ):
+    portfolio, budget, home = player.settings.portfolio, player.settings.budget, spec.traits.shipped
+    if home and spec.needs_fit and (model := shipped_model(home, problem.name, portfolio, budget)):
         player = Player.of(spec.loaded(model), problem, settings)
     if player.spec.card:
         player.spec.card.require_usable(spec.label, problem.name, portfolio)

@@ -6,9 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from lkgym.core.record import Record
+from lkgym.errors import require_integer
 from lkgym.play.player import Player
 from lkgym.play.playing import EpisodeSpec
-from lkgym.play.workers import UnsendableError, WorkerError, Workers, worker_count
+from lkgym.play.workers import UnsendableError, WorkerError, Workers, available_cores
 from lkgym.usercode.sending import Packer
 
 _WORTH_WORKERS = 3.0  # seconds of episodes; with less, more processes cost more than they save
@@ -19,7 +20,8 @@ class Runner(Workers):
 
     def __init__(self, workers: int | None = None) -> None:
         super().__init__()
-        self._asked, self.count = workers is not None, worker_count(workers)
+        self._asked = workers is not None
+        self.count = available_cores() if workers is None else require_integer("workers", workers, 0, 4096)
         if multiprocessing.current_process().daemon:  # which may start no process
             self.count = 0
 

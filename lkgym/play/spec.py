@@ -83,9 +83,7 @@ class AgentSpec:
                 raise
             except (ValueError, KeyError, TypeError, AttributeError, EOFError, FileNotFoundError) as error:
                 raise InputError(f"The model is damaged ({type(error).__name__}: {error}).") from error
-            files = [
-                file for file in sorted(folder.rglob("[!.]*")) if file.is_file() and file != folder / CARD
-            ]
-            state = spec.state, [file.read_bytes() for file in files]
+            files = sorted(set(folder.rglob("[!.]*")) - {folder / CARD})
+            state = spec.state, [file.read_bytes() for file in files if file.is_file()]
         card = read_card(folder) if (folder / CARD).exists() else None
         return replace(spec, state=identify(None, state), card=card, model=folder)

@@ -16,7 +16,7 @@ import joblib
 from joblib.externals.loky.backend.process import LokyProcess
 from joblib.externals.loky.backend.utils import kill_process_tree
 
-from lkgym.errors import InputError, LkgymError, require_integer
+from lkgym.errors import InputError, LkgymError
 from lkgym.usercode.faults import described
 from lkgym.usercode.sending import unpack
 from lkgym.usercode.sources import is_library, package_of
@@ -45,10 +45,6 @@ def available_cores() -> int:
     """The cores that this process may use, also under affinity, a container's quota or Slurm."""
     granted = os.environ.get("SLURM_CPUS_PER_TASK") or os.environ.get("SLURM_CPUS_ON_NODE")
     return min(joblib.cpu_count(), int(granted or sys.maxsize))
-
-
-def worker_count(workers: int | None) -> int:
-    return available_cores() if workers is None else require_integer("workers", workers, 0, 4096)
 
 
 class Workers:
@@ -105,10 +101,8 @@ class Workers:
             if worker.pipe in ready or not worker.process.is_alive():
                 yield from ((place, outcome) for outcome in worker.receive())
             elif worker.silence > patience:
-                yield (
-                    place,
-                    WorkerError(f"A member or the policy did not return in {patience:g} s, and was stopped."),
-                )
+                cause = f"A member or the policy did not return in {patience:g} s, and was stopped."
+                yield place, WorkerError(cause)
 
 
 class _Worker:
@@ -177,11 +171,8 @@ def _serve(pipe: Connection) -> None:
             while job := pipe.recv_bytes():
                 pipe.send_bytes(_outcome(job))
             # It may serve another run only if it holds no module of the user's, who may edit that.
-            files = [
-                name
-                for name, module in list(sys.modules.items())
-                if "__file__" in getattr(module, "__dict__", ())
-            ]
+            modules = list(sys.modules.items())
+            files = [name for name, module in modules if "__file__" in getattr(module, "__dict__", ())]
             pipe.send_bytes(cloudpickle.dumps(all(map(is_library, set(map(package_of, files)) - _MAIN))))
 
 

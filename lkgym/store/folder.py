@@ -78,9 +78,8 @@ class RunFolder:
     def stage(self, name: str, home: Path | None = None) -> Destination:
         """A folder to go on in, below this one or below `home`. All stages share fitted models."""
         folder = (home or self.path) / name
-        return replace(
-            self.destination, folder=folder, resume=True, models=self.models, files={}, parent=self
-        )
+        own = self.destination
+        return replace(own, folder=folder, resume=True, models=self.models, files={}, parent=self)
 
 
 @contextmanager

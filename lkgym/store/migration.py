@@ -33,11 +33,8 @@ def upgrade(folder: Path, file: str) -> Callable[[Fields], Fields]:
 
 
 def _run(old: Fields) -> Fields:
-    key, seeds, labels = (
-        old.pop("portfolio_digest"),
-        old.pop("seeds"),
-        [one["label"] for one in old["agents"]],
-    )
+    key, seeds = old.pop("portfolio_digest"), old.pop("seeds")
+    labels = [one["label"] for one in old["agents"]]
     task = {"portfolio": key, "budget": old.pop("budget"), "agents": labels, "seeds": seeds}
     portfolio = {"name": old.pop("portfolio"), "members": old.pop("members")}
     identities = [one["identity"] for one in old["agents"]]
@@ -70,7 +67,7 @@ def _trials(folder: Path, design: Fields) -> Fields:
 
 
 def _contest(folder: Path, old: Fields) -> Fields:
-    config = {"problem": "", "clock": "", "shard": 0, "shards": 1}
+    config: Fields = {"problem": "", "clock": "", "shard": 0, "shards": 1}
     with suppress(OSError):  # a contest may have been copied without its study
         config = json.loads((folder.parent / "study.json").read_bytes())["config"]
     plan = _from_episodes(folder, config["problem"], "1", config["clock"])
@@ -116,9 +113,9 @@ def adopt_files(folder: Path) -> None:
 
 
 def _written(folder: Path) -> Iterator[str]:
-    def holds(name: str, *marks: str) -> bool:
+    def holds(name: str, mark: str = "") -> bool:
         with suppress(OSError), (folder / name).open("rb") as file:
-            return all(mark.encode() in top for top in [file.read(500)] for mark in marks)
+            return mark.encode() in file.read(500)
         return False
 
     if holds("report.html", '<meta name="generator" content="lkgym'):
@@ -126,10 +123,8 @@ def _written(folder: Path) -> Iterator[str]:
     with suppress(OSError, ValueError, TypeError):
         yield from (f"report/{name}" for name in json.loads((folder / "report/.files.json").read_bytes()))
     if holds("command.json", '{"version": 1, "application": '):
-        yield from (
-            "command.json",
-            "multirun.yaml" if holds("command.json", '"sweep": true') else "config.yaml",
-        )
+        yield "command.json"
+        yield "multirun.yaml" if holds("command.json", '"sweep": true') else "config.yaml"
     if holds("error.txt", f"Job {folder.name} ("):
         yield "error.txt"
     if (folder / EPISODES).exists() and holds("results.csv", "agent,instance,seed,cost,"):

@@ -143,9 +143,8 @@ def plan_file(folder: Path) -> Path | None:
 
 def read_plan(folder: Path) -> Plan:
     path = plan_file(folder) or folder / PLAN
-    with stored(
-        path, FORMAT_VERSION, "the plan of a run", {1: migration.upgrade(folder, path.name)}
-    ) as fields:
+    upgrades = {1: migration.upgrade(folder, path.name)}
+    with stored(path, FORMAT_VERSION, "the plan of a run", upgrades) as fields:
         plan = Plan(**fields)
         plan.portfolios = {key: PortfolioEntry(**one) for key, one in fields.get("portfolios", {}).items()}
         plan.agents = [AgentEntry(**entry) for entry in fields.get("agents", ())]

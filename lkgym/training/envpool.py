@@ -45,9 +45,8 @@ class ParallelEnvs(ExitStack):
         for first in range(0, len(arguments), self.count):
             batch = list(enumerate(arguments[first : first + self.count]))
             if self._processes is not None:
-                results += self._in_processes(
-                    [partial(_call, place, function, given) for place, given in batch]
-                )
+                calls = [partial(_call, place, function, given) for place, given in batch]
+                results += self._in_processes(calls)
             else:
                 each = self._threads.map if self._workers > 1 else map
                 results += each(lambda job: function(self._envs[job[0]], *job[1]), batch)
@@ -60,10 +59,10 @@ class ParallelEnvs(ExitStack):
         queues = [iter(jobs[worker :: self._workers]) for worker in range(self._workers)]
         results = {}
         for place, outcome in self._processes.run(queues, self.env.settings.budget):
+            if isinstance(outcome, WorkerError):
+                raise LkgymError(f"Training failed: {outcome}")
             if isinstance(outcome, Exception):
-                raise (
-                    LkgymError(f"Training failed: {outcome}") if isinstance(outcome, WorkerError) else outcome
-                )
+                raise outcome
             results[place] = outcome
         return [results[place] for place in range(len(calls))]
 

@@ -99,9 +99,8 @@ class Trainer:
         return ParallelEnvs(self._player, self.make_env(**settings), count, self._runner.count)
 
     def run(self, agents: Mapping[str, Any], seeds: int = 1) -> list[Record]:
-        players = [
-            make_player(spec, self._problem, self.settings) for spec in parse_agents(agents, self.members)
-        ]
+        specs = parse_agents(agents, self.members)
+        players = [make_player(spec, self._problem, self.settings) for spec in specs]
         episodes = [EpisodeSpec(*each) for each in product(players, self.instances, range(seeds))]
         missing = {key: episode for episode in episodes if (key := episode.key) not in self._records}
         self._records |= {record.key: record for record in self._played(list(missing.values()))}
@@ -141,9 +140,8 @@ class Trainer:
         spec = player.spec.copied()
         self._player, self._checkpoints, self._curve = player, checkpoints, {}
         spec.learner.fit(self)
-        write_model(
-            spec.label, Player.of(spec, self._problem, self.settings), self.instances, folder, self._curve
-        )
+        fitted = Player.of(spec, self._problem, self.settings)
+        write_model(spec.label, fitted, self.instances, folder, self._curve)
         shutil.rmtree(checkpoints, ignore_errors=True)
 
 

@@ -111,13 +111,10 @@ class Needs(NumpyHasher):
     def _function(self, function: FunctionType) -> tuple[Any, ...]:
         code = compiled(function.__code__)
         self._names |= code.names
-        read = {
-            name: value
-            for name, value in function.__globals__.items()
-            if name in code.globals and _is_own(name)
-        }
+        namespace = function.__globals__
+        read = {name: value for name, value in namespace.items() if name in code.globals and _is_own(name)}
         defaults = function.__defaults__, function.__kwdefaults__
-        imports = list(_deferred_imports(code, function.__globals__.get("__package__")))
+        imports = list(_deferred_imports(code, namespace.get("__package__")))
         return code.hash, defaults, _closure(function), vars(function), read, imports
 
     def _class(self, cls: type) -> tuple[Any, ...]:

@@ -75,14 +75,12 @@ def _settings(needs: Needs) -> Iterator[Setting]:
         elif isinstance(value, type):  # which may hold settings too
             for field, inner in vars(value).items():
                 is_code = hasattr(inner, "__get__") and not isinstance(inner, FunctionType)
-                if not (field.startswith("_") or is_code or isinstance(inner, value)):  # an enum's are fixed
-                    yield from (
-                        [] if _is_defined_as(inner, module, f"{name}.{field}") else [(value, field, inner)]
-                    )
+                is_fixed = field.startswith("_") or is_code or isinstance(inner, value)  # as an enum's are
+                if not is_fixed and not _is_defined_as(inner, module, f"{name}.{field}"):
+                    yield value, field, inner
 
 
 def _is_defined_as(value: Any, module: str, name: str) -> bool:
-    return callable(value) and (getattr(value, "__module__", ""), getattr(value, "__qualname__", "")) == (
-        module,
-        name,
-    )
+    if not callable(value):
+        return False
+    return getattr(value, "__module__", "") == module and getattr(value, "__qualname__", "") == name

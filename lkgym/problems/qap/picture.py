@@ -23,9 +23,9 @@ def draw(axes: Axes, instance: QAP, solution: np.ndarray) -> None:
     if max(fits) < _FAITHFUL:
         _profile(axes, *matrices)
     elif fits[1] >= fits[0]:
-        _plan(axes, maps[1][p], matrices[0], labels=np.arange(len(p)))
+        _floor_plan(axes, maps[1][p], matrices[0], labels=np.arange(len(p)))
     else:
-        _plan(axes, maps[0], matrices[1], labels=p)
+        _floor_plan(axes, maps[0], matrices[1], labels=p)
     axes.set_title(f"cost {int(np.vdot(*matrices)):,}", loc="left")
 
 
@@ -38,7 +38,7 @@ def _fit(points: np.ndarray, distances: np.ndarray) -> float:
     return float(np.corrcoef(drawn, true)[0, 1])
 
 
-def _plan(axes: Axes, points: np.ndarray, flows: np.ndarray, labels: np.ndarray) -> None:
+def _floor_plan(axes: Axes, points: np.ndarray, flows: np.ndarray, labels: np.ndarray) -> None:
     size = len(points)
     both_ways = np.triu(np.abs(flows) + np.abs(flows.T), 1).ravel()
     used = np.random.default_rng(0).permutation(np.flatnonzero(both_ways))  # ties favour no corner

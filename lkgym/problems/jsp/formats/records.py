@@ -53,9 +53,8 @@ def _parse(path: Path) -> Any:
     text = path.read_text(encoding="utf-8-sig", errors="replace")
     # Counting is far quicker than parsing: an operation is an object, or else two items of lists.
     objects = text.count("{") - 1
-    if (
-        operations := objects if objects > _OTHER_ITEMS else text.count(",") // 2
-    ) > MAX_OPERATIONS + _OTHER_ITEMS:
+    operations = objects if objects > _OTHER_ITEMS else text.count(",") // 2
+    if operations > MAX_OPERATIONS + _OTHER_ITEMS:
         raise InputError(
             f"The shop has about {operations:,} operations, but the limit is {MAX_OPERATIONS:,}."
         )

@@ -73,9 +73,8 @@ def _header(path: Path, number: int, text: str, name: str) -> Block:
     jobs, machines = integers(words[:2], path, number)
     if jobs < 1 or machines < 1:
         raise file_error(path, f"A shop needs a job and a machine, but has {jobs} and {machines}.", number)
-    block = Block(
-        path, number, name, jobs, machines, flexible=len(words) == 3 or path.suffix.lower() == ".fjs"
-    )
+    flexible = len(words) == 3 or path.suffix.lower() == ".fjs"
+    block = Block(path, number, name, jobs, machines, flexible=flexible)
     if jobs > MAX_OPERATIONS:
         block.check_size()
     return block

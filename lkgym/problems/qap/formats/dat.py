@@ -5,16 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lkgym.files.text import (
-    data_lines,
-    file_error,
-    first_words,
-    integer,
-    lines,
-    numbers,
-    reading,
-    top,
-)
+from lkgym.files.text import data_lines, file_error, first_words, integer, lines, numbers, reading, top
 from lkgym.problems.qap.instance import QAP, check_size
 
 _SUFFIXES = (".dat", ".qap")
