@@ -21,6 +21,8 @@ def needs_consent(key: str, value: Any, folder: Path, base: Path = Path()) -> bo
     text = os.path.expanduser(str(value))
     if "${" in text or (key in ("experiment", "scale") and "/" in text):  # these could stand for anything
         return True
+    if key.endswith("instances") and os.path.exists(text):  # data, though test.dat could name a module
+        return False
     if key.startswith("portfolio") and os.path.isfile(file := Path(text)):
         try:
             document = yaml.safe_load(file.read_bytes())

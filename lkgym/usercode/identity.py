@@ -7,6 +7,7 @@ What it reads from elsewhere, such as a file of weights, shows only when stored 
 
 import importlib
 import inspect
+import pickle
 import sys
 from collections.abc import Iterator, Sized
 from contextlib import suppress
@@ -23,7 +24,7 @@ from lkgym.usercode.sources import imported_by, is_library, module_of, package_o
 
 _POLICIES = ("lkgym.agents", "lkgym.learning")  # the solver revision stands for the rest of lkgym
 _PLAIN = {str, int, float, bool, type(None), tuple, list, dict}
-_COMPUTED_NAMES = {"getattr", "globals", "vars", "__dict__"}  # code with one of these may read any value
+_COMPUTED_NAMES = {"getattr", "attrgetter", "eval", "globals", "vars", "__dict__"}  # these may read any value
 
 
 def identify(code: Any, *state: Any) -> str:
@@ -43,11 +44,13 @@ class Needs(NumpyHasher):
         homes = {module_of(each) for each in code if each is not None}
         self.by_value = {name for name in homes if not is_library(name)} | {"__main__"}
         self.values: dict[tuple[str, str], Any] = {}  # by module and name, in the imported ones
+        self.imported: set[str] = set()
+        self.functions: list[FunctionType] = []  # the user's
         self._installed = (*_POLICIES, *({package_of(name) for name in homes - self.by_value} - {"lkgym"}))
-        self._imported: set[str] = set()
         self._sources: set[str] = set()
-        self._names: set[str] = set()
-        self.save((code, state))
+        self._attributes: set[str] = set()
+        self._globals: set[tuple[str, str]] = set()
+        self.save((code, [_sorted(each) if type(each) is dict else each for each in state]))  # as keywords
         while unseen := sorted(set(self._read_in_modules()) - self.values.keys()):
             for module, name in unseen:
                 self.values[module, name] = resolved(vars(sys.modules[module])[name])
@@ -55,13 +58,16 @@ class Needs(NumpyHasher):
 
     @property
     def identity(self) -> str:
-        return digest(self.hash([source_hash(name) for name in sorted(self._sources | self._imported)]))
+        return digest(self.hash([source_hash(name) for name in sorted(self._sources | self.imported)]))
 
     def save(self, obj: Any) -> None:
         try:
             super().save(resolved(obj))
         except Exception:  # a lock, an open file or the like, which holds no setting
             super().save(type(obj).__qualname__)
+
+    # A policy may depend on a dict's order, which joblib's hash leaves out.
+    _batch_setitems = pickle._Pickler._batch_setitems  # type: ignore[attr-defined]
 
     def reducer_override(self, obj: Any) -> Any:
         parts = self._parts(obj)
@@ -89,7 +95,7 @@ class Needs(NumpyHasher):
         if kind in _PLAIN:
             return None
         if inspect.getattr_static(obj, "__wrapped__", None):  # by numba, a cache or staticmethod
-            return obj.__wrapped__
+            return obj.__wrapped__ if is_library(kind.__module__) else (kind, vars(obj))
         if any((base.__module__, base.__name__) == ("torch", "Tensor") for base in kind.__mro__):
             return obj.numpy(force=True)
         cached = {
@@ -105,26 +111,29 @@ class Needs(NumpyHasher):
             self._sources |= imported_by(module, self._installed)
             return False
         if module in sys.modules and module != "__main__" and (imported or module not in self.by_value):
-            self._imported.add(module)
+            self.imported.add(module)
         return True
 
     def _function(self, function: FunctionType) -> tuple[Any, ...]:
         code = compiled(function.__code__)
-        self._names |= code.names
+        self.functions.append(function)
+        self._attributes |= code.attributes | (code.globals & _COMPUTED_NAMES)
         namespace = function.__globals__
-        read = {name: value for name, value in namespace.items() if name in code.globals and _is_own(name)}
+        self._globals |= {(namespace.get("__name__", ""), name) for name in code.globals}
+        read = {name: namespace[name] for name in sorted(code.globals & namespace.keys()) if _is_own(name)}
         defaults = function.__defaults__, function.__kwdefaults__
         imports = list(_deferred_imports(code, namespace.get("__package__")))
         return code.hash, defaults, _closure(function), vars(function), read, imports
 
     def _class(self, cls: type) -> tuple[Any, ...]:
         own = {name: value for name, value in vars(cls).items() if _is_own(name) or _is_method(name, value)}
-        return cls.__qualname__, cls.__bases__, own
+        return cls.__qualname__, cls.__bases__, _sorted(own)
 
     def _read_in_modules(self) -> Iterator[tuple[str, str]]:
-        for module in self._imported:
-            for name in vars(sys.modules[module]):
-                if _is_own(name) and (name in self._names or self._names & _COMPUTED_NAMES):
+        reads_any = self._attributes & _COMPUTED_NAMES
+        for module in self.imported:
+            for name in filter(_is_own, vars(sys.modules[module])):
+                if reads_any or name in self._attributes or (module, name) in self._globals:
                     yield module, name
 
 
@@ -135,6 +144,10 @@ def resolved(value: Any) -> Any:
     with suppress(ImportError):
         return value.resolve()
     return None
+
+
+def _sorted(named: dict[str, Any]) -> dict[str, Any]:
+    return {name: named[name] for name in sorted(named)}
 
 
 def _is_own(name: str) -> bool:

@@ -113,6 +113,7 @@ def test_a_run_among_the_user_s_code_resumes_once_that_is_named_again(home):
 
 
 def test_data_in_the_folder_needs_no_consent():
-    store("agent=single:tsab", "instances=[run/shop.txt,test]", "portfolio=paper", "budget=0.5")
+    store("agent=single:tsab", "instances=[run/shop.txt,test,json.dat]", "portfolio=paper", "budget=0.5")
     Path("run/shop.txt").touch()
+    Path("json.dat").touch()
     assert len(jobs_of("train", "resume=run")) == 1

@@ -74,6 +74,56 @@ def test_workers_see_what_a_script_has_set_in_another_module(tmp_path, monkeypat
     assert tables[0].equals(tables[1]) and (tables[1]["time:m2"] == 1).all()
 
 
+HELPERS = {  # a helper module, a policy's module, and what a script then sets; each policy plays member 1
+    "sentinel": (
+        "class Unset: pass\nA, B = Unset(), object()\ndef pick(a=A, *, b=B): return int(a is A and b is B)",
+        "import {0}\ndef policy(o, i): return {0}.pick()",
+        "",
+    ),
+    "default": (
+        "CONFIG = dict(member=0)\ndef pick(config=CONFIG): return config['member']",
+        "import {0}\ndef policy(o, i): return {0}.pick()",
+        "helper.CONFIG['member'] = 1",
+    ),
+    "locked": (
+        "import threading\nclass Box: pass\nD = Box()\nD.all = dict(lock=threading.Lock(), member=0, d=D)",
+        "import {0}\ndef policy(o, i): return {0}.D.all['member']",
+        "helper.D.all['member'] = 1",
+    ),
+    "memoised": (
+        "",
+        "import functools\nMEMBER = 0\n@functools.cache\ndef pick(n): return pick(n - 1) if n else MEMBER\n"
+        "def policy(o, i): return pick(2)",
+        "top.MEMBER = 1",
+    ),
+    "circular": (
+        "def pick(mode):\n from {0}_top import Mode\n return int(mode is Mode.FAST)",
+        "import enum, {0}\nclass Mode(enum.Enum): FAST = 1\ndef policy(o, i): return {0}.pick(Mode.FAST)",
+        "",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", HELPERS)
+def test_workers_play_the_policy_of_this_process(tmp_path, monkeypatch, name):
+    helper, top, setting = HELPERS[name]
+    (tmp_path / f"{name}.py").write_text(helper.format(name))
+    (tmp_path / f"{name}_top.py").write_text(top.format(name))
+    monkeypatch.syspath_prepend(tmp_path)
+    modules = {"helper": __import__(name), "top": __import__(f"{name}_top")}
+    exec(setting, modules)
+    assert (run(modules["top"].policy, workers=2)["time:m1"] == 1).all()
+
+
+def test_workers_take_over_the_modes_of_torch():
+    import torch
+
+    with torch.no_grad():
+        table = run(lambda observation, info: int(not torch.is_grad_enabled()), workers=1)
+    assert (table["time:m1"] == 1).all()
+    assert (run(lambda observation, info: int(torch.is_grad_enabled()), workers=1)["time:m1"] == 1).all()
+
+
 def test_what_cannot_be_sent_plays_here_on_one_worker_and_is_refused_on_two():
     lock = threading.Lock()
 

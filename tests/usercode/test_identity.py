@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 from collections import deque
+from functools import update_wrapper
 
 import numpy as np
 import pandas as pd
@@ -125,6 +126,21 @@ def test_only_the_values_that_are_read_count(write):
     assert write() == first
     sys.modules["knobs"].MEMBER = 1
     assert identify(sys.modules["top"].policy) != first
+
+
+def test_a_helper_s_value_does_not_count_for_having_the_name_of_a_field_or_a_local(write):
+    top = "import noisy\nclass policy:\n def act(self, o, i):\n  born = self.born\n  return noisy.clip(born)"
+    assert write(top=top, noisy="import time\nborn = time.time()\ndef clip(x): return x") == write()
+
+
+def test_the_order_of_a_dict_counts_but_not_that_of_keywords():
+    one, other = {"a": 1, "b": 2}, {"b": 2, "a": 1}
+    assert identify(Policy(one)) != identify(Policy(other))
+    assert identify(Policy, one) == identify(Policy, other)
+
+
+def test_a_user_s_wrapper_counts_with_what_it_wraps():
+    assert len({identify(update_wrapper(Policy(layer), helper)) for layer in (1, 1, 2)}) == 2
 
 
 @pytest.mark.parametrize("wrap", [pd.DataFrame, pd.Series, np.array, set, frozenset, deque, bytearray])
