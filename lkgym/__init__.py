@@ -4,6 +4,7 @@ from pathlib import Path
 
 from lkgym.env.registration import register, register_built_in
 from lkgym.errors import InputError, LkgymError, SolverError
+from lkgym.version import __version__ as __version__
 lazy from lkgym.core.agent import Agent
 lazy from lkgym.core.instance import Instance
 lazy from lkgym.core.parameters import Categorical, Integer, Real
@@ -24,8 +25,6 @@ lazy from lkgym.problems.tsp.instance import TSP
 lazy from lkgym.solving.check import check_solver
 lazy from lkgym.solving.search import solve
 lazy from lkgym.training.models import save_model, train_model
-
-__version__ = "0.2.0"
 
 # In a checkout, agents/, conf/ and instances/ lie beside the package. Installing moves them inside it.
 if not (Path(__file__).parent / "agents" / "__init__.py").exists():

@@ -4,10 +4,10 @@ import argparse
 import gc
 from pathlib import Path
 
-import lkgym
 from lkgym.commands.exits import one_message
 from lkgym.instances.library import downloads, fetch, libraries
 from lkgym.solving import DEFAULT_BUDGET
+from lkgym.version import __version__
 lazy from lkgym.commands.compiling import dying_at_once
 lazy from lkgym.commands.listing import list_everything
 lazy from lkgym.commands.report import show_report
@@ -20,7 +20,7 @@ def parser() -> argparse.ArgumentParser:
         "lkgym",
         epilog="Experiments have commands of their own: python -m lkgym.train, lkgym.benchmark, lkgym.doe.",
     )
-    main.add_argument("--version", action="version", version=lkgym.__version__)
+    main.add_argument("--version", action="version", version=__version__)
     commands = main.add_subparsers(dest="command", required=True)
 
     solve = commands.add_parser("solve", help="solve one instance and write the solution")

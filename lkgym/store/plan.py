@@ -10,12 +10,12 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-import lkgym
 from lkgym.files.versioned import stored
 from lkgym.files.writing import replace_file
 from lkgym.hashing import digest
 from lkgym.store import migration
 from lkgym.store.episodes import Slot
+from lkgym.version import __version__
 
 PLAN, FORMAT_VERSION = "run.json", 2
 MODELS = "models"
@@ -24,7 +24,7 @@ SWEEP, DESIGN = "sweep", "design"  # two names of studies
 
 def versions() -> dict[str, str]:
     libraries = {name: metadata.version(name) for name in ("numpy", "numba", "gymnasium")}
-    return {"lkgym": lkgym.__version__, "python": platform.python_version(), **libraries}
+    return {"lkgym": __version__, "python": platform.python_version(), **libraries}
 
 
 def episode_key(identity: str, portfolio: str, budget: float | None, instance: str, seed: int) -> str:

@@ -7,7 +7,6 @@ from pathlib import Path
 import jinja2
 import pandas as pd
 
-import lkgym
 from lkgym.experiment.report.cells import Table, words
 from lkgym.experiment.report.destination import EXPORTS
 from lkgym.experiment.report.findings import Exhibit, Findings, Plot
@@ -15,6 +14,7 @@ from lkgym.experiment.report.labels import printable
 from lkgym.experiment.report.latex import to_latex
 from lkgym.experiment.report.page import render
 from lkgym.experiment.statistics.cautions import counted
+from lkgym.version import __version__
 
 type Content = str | bytes | pd.DataFrame
 
@@ -47,7 +47,7 @@ def compose(chapters: list[Findings]) -> tuple[str, dict[str, Content]]:
         chapters=composed,
         kinds=kinds,
         exports=EXPORTS,
-        version=lkgym.__version__,
+        version=__version__,
     )
     return page, exports
 
