@@ -91,10 +91,8 @@ def contour_figure(
     panel.scatter(_values(sample.configurations, names[0]), sampled, 22, _GREY, label="sampled", **style)
     places = np.array([_values(contour.members, names[0]), chosen])
     for band, marker, colour in ("A", "o", _RED), ("B", "s", _ORANGE):
-        own = np.array(contour.bands) == band
-        panel.scatter(
-            *places[:, own], s=80, c=colour, marker=marker, label=f"chosen from band {band}", **style
-        )
+        x, y = places[:, np.array(contour.bands) == band]
+        panel.scatter(x, y, 80, colour, marker=marker, label=f"chosen from band {band}", **style)
     for member, rise in zip(places[0].argsort(kind="stable"), itertools.cycle(_RISES)):
         panel.annotate(
             str(member + 1),

@@ -146,7 +146,7 @@ def _rounds(exploration: Exploration) -> Table | Listing:
 
 
 def _members(study: Study, method: str, title: str, caption: str, extra: dict[str, Sequence[Cell]]) -> Table:
-    rows = [
+    rows: list[list[str | Cell]] = [
         [
             f"{method}_{place + 1}",
             *(Cell(str(member[name]), value=member[name]) for name in study.space),

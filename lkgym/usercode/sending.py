@@ -100,9 +100,10 @@ def _memoised(function: Callable[..., Any], options: dict[str, Any]) -> Callable
 
 def _torch_modes() -> tuple[bool, Any] | None:
     """Scripts set these for the whole process."""
-    torch = sys.modules.get("torch")
-    modes = torch and (torch.is_grad_enabled(), torch.get_default_dtype())
-    return modes if torch and modes != (True, torch.float32) else None
+    if not (torch := sys.modules.get("torch")):
+        return None
+    modes = torch.is_grad_enabled(), torch.get_default_dtype()
+    return None if modes == (True, torch.float32) else modes
 
 
 def _fields(value: Any) -> dict[Any, Any]:

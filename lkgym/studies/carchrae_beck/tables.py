@@ -76,7 +76,9 @@ def table_4(test: Methods) -> Table:
 
 def prediction_times(looks: Mapping[str, Sequence[int]], members: int) -> Table:
     times = {name: members * np.array(counts) / LOOKS for name, counts in looks.items()}
-    rows = [[name, *(number(100 * time, ".1f") for time in row)] for name, row in times.items()]
+    rows: list[list[str | Cell]] = [
+        [name, *(number(100 * time, ".1f") for time in row)] for name, row in times.items()
+    ]
     caption = (
         "The time for which the members are tried, in percent of the whole budget, as chosen on the learning "
         "set for each limit. At the last limit, the paper's Bayes took 22.5%."

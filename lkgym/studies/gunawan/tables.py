@@ -54,7 +54,7 @@ def ranks(paper: Paper, groups: Sequence[GroupResults]) -> Table:
 
 def verdicts(claims: Sequence[Claim], groups: Sequence[GroupResults], pooled: bool) -> Table:
     scopes = {"all": groups} if pooled else {group.name: [group] for group in groups}
-    rows = []
+    rows: list[tuple[str | Cell, ...]] = []
     for claim in claims:
         for scope, some in scopes.items():
             found = weigh(claim, [group.test for group in some])
@@ -116,7 +116,8 @@ def members(groups: Sequence[GroupResults]) -> Table:
 def effects(group: GroupResults) -> Table | None:
     if not (ours := effects_table(group.design.study, group.design.options)):
         return None
-    header, rows = [*ours.header, *["Effect, paper", "P, paper"] * (group.name == SCREENED)], ours.rows
+    header: list[str | Cell] = [*ours.header, *["Effect, paper", "P, paper"] * (group.name == SCREENED)]
+    rows = ours.rows
     for row in rows if group.name == SCREENED else ():
         row += [number(value, ".3f", "published") for value in EFFECTS.get(row[0].text, (None, None))]
     return Table(f"screening-{group.name}", f"Figure 1: screening, {group.name}", ours.caption, header, rows)
