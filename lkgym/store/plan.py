@@ -10,12 +10,12 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-import lkgym
 from lkgym.files.versioned import stored
 from lkgym.files.writing import replace_file
 from lkgym.hashing import digest
 from lkgym.store import migration
 from lkgym.store.episodes import Slot
+from lkgym.version import __version__
 
 PLAN, FORMAT_VERSION = "run.json", 2
 MODELS = "models"
@@ -24,7 +24,7 @@ SWEEP, DESIGN = "sweep", "design"  # two names of studies
 
 def versions() -> dict[str, str]:
     libraries = {name: metadata.version(name) for name in ("numpy", "numba", "gymnasium")}
-    return {"lkgym": lkgym.__version__, "python": platform.python_version(), **libraries}
+    return {"lkgym": __version__, "python": platform.python_version(), **libraries}
 
 
 def episode_key(identity: str, portfolio: str, budget: float | None, instance: str, seed: int) -> str:
@@ -114,6 +114,11 @@ class Plan:
         """Whether a stored episode is the one that is planned in its place."""
         return self.task_of(slot) is not None and (key in self._inherited or key == self.key_of(slot))
 
+    @property
+    def solvers(self) -> str:
+        """A hash of its revision and its portfolios."""
+        return digest(self.revision, sorted(self.portfolios))
+
     @cached_property
     def entries(self) -> dict[str, AgentEntry]:
         return {entry.label: entry for entry in self.agents}
@@ -143,9 +148,8 @@ def plan_file(folder: Path) -> Path | None:
 
 def read_plan(folder: Path) -> Plan:
     path = plan_file(folder) or folder / PLAN
-    with stored(
-        path, FORMAT_VERSION, "the plan of a run", {1: migration.upgrade(folder, path.name)}
-    ) as fields:
+    upgrades = {1: migration.upgrade(folder, path.name)}
+    with stored(path, FORMAT_VERSION, "the plan of a run", upgrades) as fields:
         plan = Plan(**fields)
         plan.portfolios = {key: PortfolioEntry(**one) for key, one in fields.get("portfolios", {}).items()}
         plan.agents = [AgentEntry(**entry) for entry in fields.get("agents", ())]
