@@ -43,7 +43,8 @@ def main() -> None:
     if "--write" in sys.argv:
         old = json.loads(FILE.read_text()) if FILE.exists() else {}
         for name in new.keys() & old.keys():
-            if new[name] != old[name] and new[name]["revision"] <= old[name]["revision"]:
+            has_changed = not old[name].items() <= new[name].items()  # a new portfolio changes no old one
+            if has_changed and new[name]["revision"] <= old[name]["revision"]:
                 sys.exit(f"The episodes of {name} have changed, so raise its revision first.")
         FILE.write_text(json.dumps(old | new, indent=2) + "\n")
 

@@ -65,7 +65,7 @@ def check_signature(solver: Any, parameters: Mapping[str, Any]) -> None:
         raise InputError(f"{name} is not a solver: expected a Python function or class.") from None
     if is_class and not all(callable(getattr(solver, method, None)) for method in ("offer", "run")):
         raise InputError(f"{name} is not a solver: a class needs offer(solution, value) and run(seconds).")
-    if is_class and getattr(solver, "live", ()) and not callable(getattr(solver, "steer", None)):
+    if is_class and getattr(solver, "live", None) and not callable(getattr(solver, "steer", None)):
         raise InputError(
             f"{name} has live parameters, so it needs steer(**parameters) to be told of a change."
         )

@@ -86,7 +86,8 @@ class Player:
         return [self.spec.code, self.problem, self.settings.reward, *solvers]
 
     def make_env(self, *instances: Instance) -> ControlEnv:
-        env = ControlEnv(self.problem, list(instances), **vars(self.settings) | {"portfolio": self.played})
+        settings: dict[str, Any] = vars(self.settings) | {"portfolio": self.played}
+        env = ControlEnv(self.problem, list(instances), **settings)
         env.checks_budget = False  # `prepare` has, once for all the episodes
         return env
 

@@ -29,7 +29,7 @@ CONTROLS = {
 }
 
 
-def controls_for(sharing: str) -> dict[str, Method]:
+def controls_for(sharing: str | None) -> dict[str, Method]:
     """Copies that are one search follow their configuration's own path, so that control would be P again."""
     return {label: one for label, one in CONTROLS.items() if (one.portfolio, sharing) != (COPIES, "search")}
 

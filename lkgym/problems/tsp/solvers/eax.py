@@ -59,7 +59,10 @@ class EdgeAssembly(EvolvingSolver):
             self.evolution.selectivity, self.evolution.descent.depth = selectivity, depth
 
     def offer(self, solution: np.ndarray, cost: int) -> None:
-        (self.chain or super()).offer(solution, cost)
+        if self.chain:
+            self.chain.offer(solution, cost)
+        else:
+            super().offer(solution, cost)
 
     def best(self) -> np.ndarray:
         return self.chain.best() if self.chain else super().best()

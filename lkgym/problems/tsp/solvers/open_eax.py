@@ -60,7 +60,8 @@ class OpenEdgeAssembly(EvolvingSolver):
         super().__init__(context, seed)
         tours = population_size(context.instance.size, _ROOM * context.budget)
         self.make_room(context, tours, selectivity, depth)
-        self.walk = new_walk(context.tables, self.ledger, depth, ChainedLinKernighan.space["breadth"].default)
+        breadth = int(ChainedLinKernighan.space["breadth"].default)
+        self.walk = new_walk(context.tables, self.ledger, depth, breadth)
         self.kicker = new_kicker(self.rng, cuts=4, walk=walk, focus=1)
         chain = Chain(walk=self.walk, kicker=self.kicker)
         self.steering = Steering(
