@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from numbers import Integral
-from typing import Any
+from typing import Any, Unpack
 
 import gymnasium
 import numpy as np
@@ -17,7 +17,7 @@ from lkgym.env.budget import check_budget
 from lkgym.env.info import Reporter
 from lkgym.env.observation import Observer, observation_names
 from lkgym.env.rewards import REWARDS, Reward
-from lkgym.env.settings import given_settings
+from lkgym.env.settings import SettingKeywords, given_settings
 from lkgym.errors import InputError, require_choice, require_integer, unknown
 from lkgym.instances.catalog import InstancesSpec, resolve
 lazy from lkgym.env import rendering
@@ -43,7 +43,7 @@ class ControlEnv(gymnasium.Env[np.ndarray, Any]):
         problem: ProblemSpec,
         instances: InstancesSpec = "train",
         render_mode: str | None = None,
-        **settings: Any,
+        **settings: Unpack[SettingKeywords],
     ) -> None:
         self.problem = get_problem(problem)
         self.settings = given_settings(ControlEnv, settings).resolved(self.problem)

@@ -4,7 +4,7 @@ import inspect
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, TypedDict
 
 from lkgym.catalog.portfolios import load_portfolio
 from lkgym.core.clock import CLOCKS
@@ -76,6 +76,18 @@ class ResolvedSettings(Settings):
 
     def episode(self, problem: Problem, instance: Instance, seed: int) -> Episode:
         return Episode(problem, instance, self.portfolio, seed, self.budget, self.sharing, self.clock)
+
+
+class SettingKeywords(TypedDict, total=False):
+    """The fields of `Settings`, in the form that an editor can offer for `**settings`."""
+
+    portfolio: PortfolioSpec
+    budget: float
+    slices: int | None
+    action: str
+    sharing: str | None
+    clock: str
+    reward: str | Reward
 
 
 def given_settings(function: Callable[..., Any], given: Mapping[str, Any]) -> Settings:

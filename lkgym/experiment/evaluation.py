@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice, product
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Unpack
 
 lazy import pandas as pd
 
@@ -15,7 +15,7 @@ from lkgym.catalog.problems import ProblemSpec, get_problem
 from lkgym.core.agent import Agent
 from lkgym.core.instance import Instance
 from lkgym.env.control import MAX_SEED
-from lkgym.env.settings import Settings, given_settings
+from lkgym.env.settings import SettingKeywords, Settings, given_settings
 from lkgym.errors import InputError, require_integer
 from lkgym.experiment.learners import fitted_player, note_models
 from lkgym.experiment.outcome import FILES, EvaluationError, compare
@@ -62,7 +62,7 @@ def evaluate(
     output: FolderName | None = None,
     resume: FolderName | None = None,
     progress: bool | None = None,
-    **settings: Any,
+    **settings: Unpack[SettingKeywords],
 ) -> pd.DataFrame:
     """Run agents on the same instances and seeds, and return a table with a row an episode.
 

@@ -2,10 +2,10 @@
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from lkgym.catalog.problems import ProblemSpec, get_problem
-from lkgym.env.settings import given_settings
+from lkgym.env.settings import SettingKeywords, given_settings
 from lkgym.errors import InputError
 from lkgym.files.writing import make_folder, writing
 from lkgym.instances.catalog import InstancesSpec, resolve
@@ -24,7 +24,7 @@ def train_model(
     instances: InstancesSpec = "train",
     workers: int | None = None,
     progress: bool | None = None,
-    **settings: Any,
+    **settings: Unpack[SettingKeywords],
 ) -> Path:
     """Fit an agent, even one that has a shipped model, and return the model's folder.
 
@@ -54,7 +54,7 @@ def save_model(
     output: str | os.PathLike[str],
     *,
     instances: InstancesSpec = "train",
-    **settings: Any,
+    **settings: Unpack[SettingKeywords],
 ) -> Path:
     """Save a learner that is already fitted, and return the model's folder.
 
