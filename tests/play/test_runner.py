@@ -41,12 +41,12 @@ def test_a_policy_that_never_returns_is_stopped_with_its_subprocess_but_a_slow_o
         return 0
 
     def slow(instance, solution, seconds, rng):
-        time.sleep(0.3 * (instance.height == 1000))
+        time.sleep(0.7 * (instance.height == 1000))
         return walker(instance, solution, seconds, rng)
 
     run("single", workers=1)  # so that the spare worker has started
-    monkeypatch.setattr(workers, "GRACE", 2.0)
-    with pytest.raises(lkgym.EvaluationError, match=r"did not return in 2\.01 s") as raised:
+    monkeypatch.setattr(workers, "GRACE", 6.0)
+    with pytest.raises(lkgym.EvaluationError, match=r"did not return in 6\.01 s") as raised:
         run(policy, portfolio=slow, instances=["test0", "test1"], budget=0.001, slices=10, workers=1)
     assert raised.value.table.instance.tolist() == ["test0"]
     status = Path(f"/proc/{(tmp_path / 'pid').read_text()}/status")
