@@ -1,12 +1,16 @@
+import json
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import lkgym
 from lkgym.catalog.portfolios import load_portfolio
 from lkgym.catalog.problems import get_problem
+from lkgym.errors import InputError
 from lkgym.experiment.statistics.pairing import Pairing
-from lkgym.studies import carchrae_beck
-from lkgym.studies.carchrae_beck import claims, published, tables
+from lkgym.store.episodes import read_episodes
+from lkgym.studies.carchrae_beck import claims, published, report, stages, tables
 from lkgym.studies.carchrae_beck.methods import FULL, Methods, all_methods, pure_methods
 
 PURE = ["single:tsab", "single:texture", "single:settimes"]
@@ -91,7 +95,7 @@ def test_the_published_tables_agree_with_each_other():
 
 
 def test_the_tree_searches_run_without_leaps():
-    portfolio = carchrae_beck.with_leap(load_portfolio("paper", get_problem("jsp")), 0.0)
+    portfolio = stages.with_leap(load_portfolio("paper", get_problem("jsp")), 0.0)
     assert [recipe.parameters.get("leap") for recipe in portfolio.members] == [None, 0, 0]
 
 
@@ -114,3 +118,64 @@ def test_methods_read_from_traces_end_as_their_agents_do(study):
     assert test.costs["no_com"][0].tolist() == list(range(980, 799, -20))
     assert test.costs["best-instance"][0].tolist() == list(range(940, 399, -60))
     assert {claim.verdict for claim in claims.judge(learning, test)} == {"too few instances"}
+
+
+def test_balanced_is_the_paper_s_portfolio_with_only_tsab_slowed():
+    paper, balanced = (load_portfolio(name, get_problem("jsp")) for name in ("paper", "balanced"))
+    assert [recipe.speed < 1 for recipe in balanced.members] == [True, False, False]
+    assert tuple(replace(one, speed=1) for one in balanced.members) == stages.with_leap(paper, 0.0).members
+    assert stages.with_leap(balanced, 0.0).name == "balanced"
+
+
+def test_the_first_instances_of_each_kind_are_taken():
+    config = {"problem": "jsp", "instances": "paper-test", "study": {"test_per_kind": 2}}
+    assert [one.label for one in stages.instances_of(config, "test")] == [
+        f"jsp-{kind}-test-00{number}" for kind in ("rand", "mc", "jc") for number in (0, 1)
+    ]
+    assert len(stages.instances_of(config | {"study": {"test_per_kind": None}}, "test")) == 120
+    with pytest.raises(InputError, match=r"study\.test_per_kind must be"):
+        stages.instances_of(config | {"study": {"test_per_kind": 0}}, "test")
+
+
+def test_the_ratio_is_to_the_best_member():
+    exact = tables.ratios(methods(**TEST | {"rl_double": (0, 1, 2), "nl_static": 0})).exact
+    row = exact.set_index("method").loc["rl_double"]
+    assert (row.member, row.ratio, round(row.paper_ratio, 2)) == ("single:tsab", pytest.approx(0.25), 0.57)
+    margin = 1.96 * np.std([0, 0.25, 0.5]) / np.sqrt(30)
+    assert [row.ratio_low, row.ratio_high] == pytest.approx([0.25 - margin, 0.25 + margin], abs=0.01)
+    assert claims.main_ratio(exact).startswith("rl_double has 0.25 [")
+    assert "no ratio" in claims.main_ratio(tables.ratios(methods(**TEST | {"tsab": 0})).exact)
+
+
+def test_a_handicap_is_in_every_title_and_table(study):
+    members = {name: {"_target_": "tests.toys.walker"} for name in "ab"}
+    keys = {"problem": "tests.toys.Descent", "instances": "test", "train_instances": "train", "budget": 0.5}
+    results = study("carchrae_beck", portfolio={"members": members, "speeds": {"a": 0.5}}, **keys)
+    findings = report(results)
+    parts = [*findings.tables, *findings.exhibits]
+    assert all("at speeds a=0.5" in part.title for part in (findings, *parts))
+    assert all(set(table.exact.speeds) == {"a=0.5"} for table in parts)
+    assert any(note.startswith("Handicap") for note in findings.notes)
+
+
+def test_a_command_from_before_the_balanced_default_is_told_how_to_go_on(shell, tmp_path):
+    typed = [
+        "experiment=carchrae_beck",
+        "instances=ta21",
+        "train_instances=ta22",
+        "budget=0.002",
+        "workers=0",
+    ]
+    former = ["portfolio=paper", "seeds=2", "study.train_per_kind=null", "study.test_per_kind=null"]
+    shell.succeed("lkgym.benchmark", *typed, *former, "output=run")
+    command, plan = (
+        json.loads((tmp_path / "run" / name).read_text()) for name in ("command.json", "run.json")
+    )
+    plan["config"]["study"] = {"name": "carchrae_beck", "leap": 0.0}
+    (tmp_path / "run" / "run.json").write_text(json.dumps(plan))
+    (tmp_path / "run" / "command.json").write_text(json.dumps(command | {"overrides": typed}))
+    before = list(read_episodes(tmp_path / "run" / "test"))
+
+    assert shell.run("lkgym.benchmark", "resume=run").stderr.strip().endswith(" ".join(former))
+    assert "Table 2" in shell.succeed("lkgym.benchmark", "resume=run", *former)
+    assert list(read_episodes(tmp_path / "run" / "test")) == before

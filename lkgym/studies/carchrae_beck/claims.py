@@ -9,6 +9,7 @@ from lkgym.experiment.statistics.oracles import ORACLES
 from lkgym.experiment.statistics.resampling import STRICT_LEVEL, least_p
 from lkgym.studies.carchrae_beck.methods import ALL, FULL, NO_COM, Methods
 from lkgym.studies.carchrae_beck.published import BEYOND_PURE
+from lkgym.studies.ratios import ratio_text
 
 HELD, NOT_SHOWN, FAILED, UNTESTED = "held", "not shown", "failed", "too few instances"
 
@@ -44,6 +45,16 @@ def summary(claims: list[Claim]) -> str:
         f", {verdicts.count(verdict)} {text}" for verdict, text in words.items() if verdict in verdicts
     )
     return f"Of the paper's {len(claims)} claims: {verdicts.count(HELD)} held{rest}."
+
+
+def main_ratio(ratios: pd.DataFrame) -> str:
+    row = next(row for row in ratios.itertuples() if row.method == "rl_double")
+    if pd.isna(row.ratio):
+        return f"The best member, {row.member}, has no error, so there is no ratio to it."
+    return (
+        f"rl_double has {ratio_text(row)} times the MRE of the best member, {row.member} "
+        f"(paper: {row.paper_ratio:.2f})."
+    )
 
 
 def beyond_pure(test: Methods) -> str:

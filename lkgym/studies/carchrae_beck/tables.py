@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from lkgym.agents.prediction import LOOKS
-from lkgym.experiment.report.cells import BLANK, Cell, Table, number, words
+from lkgym.experiment.report.cells import BLANK, Cell, Table, number, p_text, words
 from lkgym.experiment.statistics.oracles import ORACLES
 from lkgym.experiment.statistics.resampling import STRICT_LEVEL
 from lkgym.studies.carchrae_beck import published
 from lkgym.studies.carchrae_beck.methods import ALL, ENDS, FULL, NO_COM, PREDICTORS, SWITCHING, Methods
+from lkgym.studies.ratios import HEADER, error_ratios, ratio_cells
 
 BEST_PURE = "best-pure"
 BEST_SUBSET, BEST_INSTANCE = ORACLES
@@ -72,6 +73,33 @@ def table_4(test: Methods) -> Table:
     exact = _by_limit(test, ["rl_double", *ORACLES], mark, published.TABLE_4)
     marks = "* rl_double is better than best-subset, ‡ best-instance is better than rl_double."
     return _table(4, "switching against the oracles", f"{_BY_LIMIT} {_TEST} {marks}", exact)
+
+
+def ratios(test: Methods) -> Table:
+    """The paper's main result, in one figure for each way of switching."""
+    pure, names = test.best_pure(), [*SWITCHING, NO_COM, *_users(test)]
+    errors = np.array([test.errors(name) for name in names])
+    exact = pd.DataFrame({"method": names, "member": pure, "mre": errors.mean(axis=1)})
+    exact = exact.join(error_ratios(errors, test.errors(pure)))
+    exact["p_value"] = [test.p(name, pure) for name in names]
+    paper = {name: row[FULL][0] for name, row in published.TABLE_3.items()}
+    exact["paper_ratio"] = exact["method"].map(paper) / paper[BEST_PURE]
+    rows = [
+        [
+            words(row.method),
+            number(100 * row.mre, ".2f"),
+            *ratio_cells(row),
+            number(row.p_value, p_text),
+            number(row.paper_ratio, ".2f", "published"),
+        ]
+        for row in exact.itertuples()
+    ]
+    caption = (
+        f"Each MRE at the whole budget, over the {100 * test.mre(pure):.2f}% of {pure}, the best member "
+        "here. The interval is a paired bootstrap over instances, and p the randomised paired t test."
+    )
+    header = ["Method", "MRE %", *HEADER, "p", "Paper"]
+    return Table("ratios", "Error beside the best member's", caption, header, rows, exact)
 
 
 def prediction_times(looks: Mapping[str, Sequence[int]], members: int) -> Table:
