@@ -9,6 +9,7 @@ from lkgym.catalog.portfolios import load_portfolio
 from lkgym.catalog.problems import get_problem
 from lkgym.errors import InputError
 from lkgym.experiment.statistics.pairing import Pairing
+from lkgym.files.owned import write_own
 from lkgym.store.episodes import read_episodes
 from lkgym.studies.carchrae_beck import claims, published, report, stages, tables
 from lkgym.studies.carchrae_beck.methods import FULL, Methods, all_methods, pure_methods
@@ -173,7 +174,7 @@ def test_a_command_from_before_the_balanced_default_is_told_how_to_go_on(shell, 
     )
     plan["config"]["study"] = {"name": "carchrae_beck", "leap": 0.0}
     (tmp_path / "run" / "run.json").write_text(json.dumps(plan))
-    (tmp_path / "run" / "command.json").write_text(json.dumps(command | {"overrides": typed}))
+    write_own(tmp_path / "run", {"command.json": json.dumps(command | {"overrides": typed})})
     before = list(read_episodes(tmp_path / "run" / "test"))
 
     assert shell.run("lkgym.benchmark", "resume=run").stderr.strip().endswith(" ".join(former))
