@@ -51,7 +51,8 @@ class Stage:
         finished = [episode for episode in episodes if self._has(episode.slot, old)]
         if finished and not self._replayed:
             if cause := resuming.replay(finished, self._read, self.runner, is_foreign):
-                raise self._refusal(cause)
+                revised = f": the solver revision was {old.revision}" if old.revision != plan.revision else ""
+                raise self._refusal(cause + revised)
             self._replayed = True
         # An agent with no episode here has shown nothing, and other shards may hold another policy's.
         labels = {one.player.label for one in finished} if is_foreign else ()

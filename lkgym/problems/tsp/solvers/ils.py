@@ -39,7 +39,7 @@ class IteratedLocalSearch(WalkingSolver):
         self, context: Context, seed: int, iterations: int, strength: int, tolerance: int, kick: int
     ) -> None:
         super().__init__(context, seed, depth=1, breadth=WIDTH)
-        kicker = new_kicker(self.rng, cuts=4, walk=5, focus=1)  # with room for the larger kick
+        kicker = new_kicker(self.rng, cuts=4, walk=5, focus=1)
         self.cycle = Cycle(walk=self.walk, kicker=kicker)
         self.steer(iterations, strength, tolerance, kick)
 
