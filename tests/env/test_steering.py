@@ -190,6 +190,7 @@ def test_a_handicap_is_charged_and_shown_everywhere(tmp_path):
     }
     assert "m0=0.1" in " ".join(lkgym.summarise(table).attrs["notes"])
     assert "at speeds m0=0.1" in join(tmp_path).sections[0].title
+    assert {"m0=0.1" in file.read_text() for file in tmp_path.glob("report/*.csv")} == {True}
     assert lkgym.solve(Hill(9), 0.01, portfolio=portfolio, problem=Descent, clock="work").speeds == "m0=0.1"
     with pytest.raises(lkgym.InputError, match="the portfolio"):
         lkgym.evaluate("singles", Descent, resume=tmp_path, **settings | {"portfolio": walkers(400, 100)})

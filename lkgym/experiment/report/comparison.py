@@ -3,6 +3,7 @@
 from lkgym.experiment.report import figures, tables
 from lkgym.experiment.report.cells import percent_format
 from lkgym.experiment.report.findings import Exhibit, Findings
+from lkgym.experiment.report.handicaps import marked
 from lkgym.experiment.report.labels import printable
 from lkgym.experiment.report.picture import best_picture
 from lkgym.experiment.report.section import Section
@@ -34,7 +35,7 @@ def comparison_findings(section: Section) -> Findings:
         overrides = " ".join(f"{name}={value}" for name, value in plan.overrides.items())
         versions = ", ".join(f"{name} {version}" for name, version in plan.versions.items())
         findings.sources[folder] = printable(overrides), printable(versions)
-    return findings
+    return marked(findings, section)
 
 
 def _exhibits(section: Section, comparison: Comparison) -> list[Exhibit]:

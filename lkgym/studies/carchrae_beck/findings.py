@@ -1,11 +1,11 @@
 """The study's chapter of a report."""
 
 from lkgym.experiment.report.findings import Findings
+from lkgym.experiment.report.handicaps import marked
 from lkgym.experiment.report.results import Results
 from lkgym.studies.carchrae_beck import claims, tables
 from lkgym.studies.carchrae_beck.methods import all_methods, pure_methods
 from lkgym.studies.carchrae_beck.stages import LEARNING, PER_KIND, TEST
-from lkgym.studies.handicaps import marked
 
 
 def report(results: Results) -> Findings:

@@ -8,6 +8,7 @@ import pandas as pd
 from lkgym.experiment.report import figures, tables
 from lkgym.experiment.report.cells import BLANK, Cell, Table, number, p_text, percent_format, words
 from lkgym.experiment.report.findings import Findings
+from lkgym.experiment.report.handicaps import marked
 from lkgym.experiment.report.results import Results, ranked
 from lkgym.experiment.report.section import Section
 from lkgym.experiment.statistics.comparison import Comparison
@@ -20,7 +21,6 @@ from lkgym.experiment.statistics.resampling import (
     least_p,
     paired_t_test,
 )
-from lkgym.studies.handicaps import marked
 from lkgym.studies.headroom import expert
 from lkgym.studies.headroom.stages import AHEAD, EXPERT, LABEL, TEST, TRAIN
 

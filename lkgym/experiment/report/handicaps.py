@@ -1,4 +1,4 @@
-"""Showing a handicap on every part of a study's chapter, since a table or figure may be quoted alone."""
+"""Showing a handicap on every part of a chapter, since a table or figure may be quoted alone."""
 
 from lkgym.experiment.report.cells import Table
 from lkgym.experiment.report.findings import Findings
