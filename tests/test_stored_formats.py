@@ -70,7 +70,7 @@ def test_a_design_of_an_earlier_solver_revision_is_refused_and_left_whole(tmp_pa
     held = {"temperature": 1000, "alpha": 0.9, "tabu_length": [5, 7], "limit": 0.01}
     options = read_plan(folder).config["options"] | {"parameters": held}
     instance = next(read_episodes(folder / "trials")).instance
-    with pytest.raises(lkgym.InputError, match=r"Cannot resume .*the solver revision"):
+    with pytest.raises(lkgym.InputError, match=r"Cannot resume .*now goes differently"):
         lkgym.design_portfolio("qap", resume=folder, instances=instance, **options)
     for file in (V1 / "design").rglob("*.*"):
         assert (folder / file.relative_to(V1 / "design")).read_bytes() == file.read_bytes()
