@@ -54,7 +54,7 @@ MANUAL = [
     ("benchmark experiment=headroom problem=qap", "study.name", ["headroom"]),
     ("benchmark experiment=headroom problem=qap output=runs/control/qap-headroom", "study.phases", [4]),
     ("benchmark experiment=headroom problem=mine.Problem portfolio=mine.yaml budget=1", "budget", [1]),
-    ("benchmark experiment=carchrae_beck", "budget", [0.2]),
+    ("benchmark experiment=carchrae_beck", "budget", [5]),
     ("benchmark experiment=carchrae_beck scale=smoke", "budget", [0.01]),
     ("benchmark experiment=gunawan_qap", "problem", ["qap"]),
     ("benchmark experiment=gunawan_tsp", "problem", ["tsp"]),
