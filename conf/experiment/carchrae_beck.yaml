@@ -11,4 +11,4 @@ study:
   name: carchrae_beck
   leap: 0.0 # for each member that has this parameter. The paper's tree searches have no leaps.
   train_per_kind: 15 # the first so many instances of each kind; null takes all
-  test_per_kind: 14
+  test_per_kind: 22
