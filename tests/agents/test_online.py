@@ -93,9 +93,9 @@ def test_the_learning_rules_come_to_prefer_the_one_useful_member():
 @pytest.mark.parametrize(("members", "budget"), [(1, 1.0), (27, 1.0), (3, 1e-6)])
 def test_every_agent_runs_on_any_number_of_members(members, budget):
     speeds = np.arange(1, members + 1) * 1e5 / budget
-    table = lkgym.evaluate(
-        NAMES, Descent, portfolio=walkers(*speeds.tolist()), budget=budget, seeds=1, workers=1
-    )
+    own = walkers(*speeds.tolist())
+    portfolio = {"members": own, "expert": own["m0"]}
+    table = lkgym.evaluate(NAMES, Descent, portfolio=portfolio, budget=budget, seeds=1, workers=1)
     assert len(table) == 3 * len(NAMES) and (table.cost < 1000).all()
     assert table.elapsed.to_numpy() == pytest.approx(budget)
 

@@ -3,6 +3,7 @@
 import copy
 import pickle
 import warnings
+from dataclasses import replace
 
 import gymnasium as gym
 import numpy as np
@@ -17,7 +18,15 @@ from lkgym.core.portfolio import Portfolio
 from lkgym.env.registration import BUILT_IN
 from tests.toys import finish
 
-PORTFOLIOS = [(problem, name) for problem in BUILT_IN for name in portfolio_names(get_problem(problem))]
+
+def eased(problem, name):
+    """Under a real handicap, these short episodes would end during a member's set-up."""
+    portfolio = load_portfolio(name, get_problem(problem))
+    members = tuple(replace(member, speed=max(member.speed, 0.5)) for member in portfolio.members)
+    return pytest.param(problem, replace(portfolio, members=members), id=f"{problem}-{name}")
+
+
+PORTFOLIOS = [eased(problem, name) for problem in BUILT_IN for name in portfolio_names(get_problem(problem))]
 every_portfolio = pytest.mark.parametrize(("problem", "portfolio"), PORTFOLIOS)
 every_problem = pytest.mark.parametrize("problem", BUILT_IN)
 
