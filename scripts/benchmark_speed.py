@@ -193,8 +193,7 @@ def runner() -> Iterator[str]:
         whole = seconds(partial(evaluate, workers=1, output=Path(folder, "run")))
         whole -= seconds(partial(write_report, Path(folder, "run")), 3)
     yield f"the runner, with its run folder, adds {whole / bare - 1:.1%} to 90 episodes of 0.1 s"
-    first, again = (seconds(partial(evaluate, workers=2)) for _ in range(2))
-    yield f"two workers: {bare / again:.2f} × one, after {first - again:.1f} s to start them"
+    yield f"two workers, their start included: {bare / seconds(partial(evaluate, workers=2)):.2f} × one"
 
 
 def _at_scale(problem: str, shape: Shape, portfolio: str) -> str:
