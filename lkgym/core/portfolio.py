@@ -13,7 +13,7 @@ from lkgym.core.problem import Problem
 from lkgym.core.solver import KernelSolver
 from lkgym.errors import InputError, require_choice, require_number, unknown
 from lkgym.hashing import digest
-from lkgym.usercode.identity import identify
+lazy from lkgym.usercode.identity import identify
 
 SHARING = ("best", "current", "none", "search")
 
