@@ -51,6 +51,7 @@ def episode_row(record: Record, plan: Plan) -> Row:
     shared = plan.problem, plan.revision, portfolio.name, task.portfolio, task.budget, plan.clock
     row |= zip(_SETTINGS, (*shared, entry.slices, entry.sharing, entry.action), strict=True)
     row |= {"speeds": portfolio.speeds} if portfolio.speeds else {}
+    row |= {"role": entry.role} if any(each.role for each in plan.agents) else {}
     return row | {"digest": record.digest, "key": record.key}
 
 

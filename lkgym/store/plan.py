@@ -20,6 +20,7 @@ from lkgym.version import __version__
 PLAN, FORMAT_VERSION = "run.json", 2
 MODELS = "models"
 SWEEP, DESIGN = "sweep", "design"  # two names of studies
+RANDOM, YARDSTICK = "random", "yardstick"  # the roles of the agents that score 0 and 1
 
 
 def versions() -> dict[str, str]:
@@ -66,6 +67,7 @@ class AgentEntry:
     training: str | None = None  # a hash of what that model was fitted from
     caveat: str = ""  # how the members differ from those that its model was trained with
     curve: dict[str, Any] = field(default_factory=dict)  # as on its model's card
+    role: str = ""  # RANDOM or YARDSTICK, if it sets an end of a task's score
 
 
 @dataclass
@@ -84,6 +86,7 @@ class Plan:
     tasks: list[Task] = field(default_factory=list)
     shard: int = 0
     shards: int = 1
+    suite: str = ""  # the suite's task and split that it plays, as in "QAP-Steer, test"
     study: str | None = None  # the name of a design, a sweep or an experiment
     config: dict[str, Any] = field(default_factory=dict)  # what a study's report needs besides episodes
     launch: str = ""  # names the command that started it, so that a requeued job knows its own folder
