@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from lkgym.agents.single import Single
+from lkgym.experiment.methods import method_of
 from lkgym.play.player import Player
 from lkgym.play.playing import EpisodeSpec
 from lkgym.store.plan import AgentEntry, Plan, PortfolioEntry, Task
@@ -49,6 +50,7 @@ def _portfolio(player: Player) -> PortfolioEntry:
 
 def _entry(player: Player) -> AgentEntry:
     spec, own = player.spec, player.settings
+    method, training_seed = method_of(player)
     return AgentEntry(
         player.label,
         spec.identity,
@@ -57,6 +59,8 @@ def _entry(player: Player) -> AgentEntry:
         own.slices,
         own.sharing,
         spec.agent.member or own.portfolio.names[0] if type(spec.agent) is Single else None,
+        method=method,
+        training_seed=training_seed,
         caveat=player.caveat,
         curve=spec.card.curve if spec.card else {},
     )

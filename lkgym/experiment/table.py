@@ -52,6 +52,8 @@ def episode_row(record: Record, plan: Plan) -> Row:
     row |= zip(_SETTINGS, (*shared, entry.slices, entry.sharing, entry.action), strict=True)
     row |= {"speeds": portfolio.speeds} if portfolio.speeds else {}
     row |= {"role": entry.role} if any(each.role for each in plan.agents) else {}
+    if method := plan.methods.get(record.agent):
+        row |= {"method": method, "training_seed": entry.training_seed}
     return row | {"digest": record.digest, "key": record.key}
 
 
@@ -73,6 +75,9 @@ def episode_table(rows: Iterable[Row]) -> pd.DataFrame:
         row | {"optimal": row["optimal"] and not beats(lowest[row["digest"]], row["cost"])} for row in rows
     ]
     table = pd.DataFrame(rows) if rows else pd.DataFrame(columns=[*_OUTCOME, *_SETTINGS, "digest", "key"])
+    if "method" in table:
+        seeds = pd.array([row.get("training_seed") for row in rows], "Int64")  # floats would round them
+        table = table.assign(method=table["method"].fillna(""), training_seed=seeds)
     times = [name for name in table if name.startswith("time:")]
     return table.fillna(dict.fromkeys(times, 0.0))  # another portfolio's members
 

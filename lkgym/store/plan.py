@@ -15,6 +15,7 @@ from lkgym.files.writing import replace_file
 from lkgym.hashing import digest
 from lkgym.store import migration
 from lkgym.store.episodes import Slot
+from lkgym.store.methods import method_names
 from lkgym.version import __version__
 
 PLAN, FORMAT_VERSION = "run.json", 2
@@ -30,6 +31,11 @@ def versions() -> dict[str, str]:
 
 def episode_key(identity: str, portfolio: str, budget: float | None, instance: str, seed: int) -> str:
     return digest(identity, portfolio, budget, instance, seed)
+
+
+def is_drawn(portfolio: str) -> bool:
+    """Whether the portfolio of this name has other members in each episode."""
+    return portfolio.startswith("drawn:")
 
 
 @dataclass(frozen=True)
@@ -68,6 +74,8 @@ class AgentEntry:
     caveat: str = ""  # how the members differ from those that its model was trained with
     curve: dict[str, Any] = field(default_factory=dict)  # as on its model's card
     role: str = ""  # RANDOM or YARDSTICK, if it sets an end of a task's score
+    method: str = ""  # for a learner with a seed, a hash of all else that its training and play depend on
+    training_seed: int | None = None
 
 
 @dataclass
@@ -102,7 +110,7 @@ class Plan:
             yield from ((agent, task.instance, seed) for agent in task.agents for seed in task.seeds)
 
     def task_of(self, slot: Slot) -> Task | None:
-        return next((task for seeds, task in self._tasks.get(slot[:2], ()) if slot[2] in seeds), None)
+        return self._tasks.get(slot[:2], {}).get(slot[2])
 
     def shard_of(self, slot: Slot) -> int:
         """The same in every shard, and still the same when the run gains seeds or agents."""
@@ -127,16 +135,21 @@ class Plan:
         return {entry.label: entry for entry in self.agents}
 
     @cached_property
+    def methods(self) -> dict[str, str]:
+        """By label, the name of each learner's method."""
+        return method_names(self.entries)
+
+    @cached_property
     def _inherited(self) -> set[str]:
         return set(self.inherited)
 
     @cached_property
-    def _tasks(self) -> dict[tuple[str, str], list[tuple[set[int], Task]]]:
-        found = defaultdict(list)
+    def _tasks(self) -> dict[tuple[str, str], dict[int, Task]]:
+        found: dict[tuple[str, str], dict[int, Task]] = defaultdict(dict)
         for task in self.tasks:
-            seeds = set(task.seeds)
+            seeds = dict.fromkeys(task.seeds, task)
             for agent in task.agents:
-                found[agent, task.instance].append((seeds, task))
+                found[agent, task.instance] |= seeds
         return found
 
 

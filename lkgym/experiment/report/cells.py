@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -76,6 +76,17 @@ def percent_format(values: np.ndarray) -> Callable[[float], str]:
     sizes = 100 * np.abs(values[values != 0])
     decimals = min(max(2 - math.floor(math.log10(np.median(sizes))), 1), 5) if sizes.size else 2
     return lambda value: f"{100 * value:z.{decimals}f}" if abs(value) < 1e4 else f"{100 * value:.2e}"
+
+
+def interval_text(low: float, high: float, form: Callable[[float], str] = "{:z.2f}".format) -> str:
+    """Empty if there is no interval."""
+    return "" if math.isnan(low) else f"[{form(low)}, {form(high)}]".replace("inf", "∞")
+
+
+def estimate_text(row: Any, name: str, form: Callable[[float], str] = "{:z.2f}".format) -> str:
+    """A row's `name` with its `name_low` and `name_high`, as in "0.85 [0.71, 0.98]"."""
+    value, low, high = (getattr(row, name + end) for end in ("", "_low", "_high"))
+    return BLANK if math.isnan(value) else f"{form(value)} {interval_text(low, high, form)}".rstrip()
 
 
 def stars(p: float) -> str:

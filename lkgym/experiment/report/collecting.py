@@ -14,6 +14,7 @@ from lkgym.experiment.report.timelines import BINS, TIMES, allocation, costs_ove
 from lkgym.experiment.table import Row, episode_row, episode_table, in_order
 from lkgym.files.text import file_error
 from lkgym.store.episodes import EPISODES, Slot, read_episodes
+from lkgym.store.methods import method_names
 from lkgym.store.plan import Plan
 
 
@@ -38,6 +39,7 @@ class Episodes:
         self._plans = plans = list(runs.values())
         self._by_entry = name_contestants(plans)
         self.contestants = {each.name: each for each in self._by_entry.values()}
+        self._marks = self._roles_and_methods()
         labels = {key: label for plan in plans for key, label in plan.instances.items()}
         names = distinct([(label, key) for key, label in labels.items()])
         self._instances = dict(zip(labels, names, strict=True))
@@ -47,7 +49,7 @@ class Episodes:
         self._finished: dict[Slot, tuple[Row, np.ndarray]] = {}
         self._errors: dict[Slot, str] = {}
         self._totals: dict[str, np.ndarray] = defaultdict(lambda: np.zeros((BINS, len(self.members))))
-        self.repeats = 0  # further copies of finished episodes
+        self.repeats = 0  # further copies of finished episodes, but for those that every job of a sweep plays
         self.conflicts = 0  # those of them with another cost
         self.strays = 0  # episodes that their folder's plan does not have
         for folder, plan in runs.items():
@@ -60,6 +62,19 @@ class Episodes:
         # By agent: [bin, member], the mean of its finished episodes.
         self.allocations = {name: total / counts[name] for name, total in self._totals.items()}
         self.gaps = sorted(self._gaps(), key=lambda gap: (gap.status, agents.index(gap.agent)))
+
+    def _roles_and_methods(self) -> dict[str, Row]:
+        """By agent, the cells that depend on the other runs too."""
+        agents = self.contestants
+        marks: dict[str, Row] = {name: {} for name in agents}
+        methods = method_names({name: each.entry for name, each in agents.items()})
+        has_roles = any(each.role for each in agents.values())
+        for name, each in agents.items():
+            if has_roles:
+                marks[name]["role"] = each.role
+            if each.entry.method:
+                marks[name] |= {"method": methods.get(name, ""), "training_seed": each.entry.training_seed}
+        return marks
 
     def _read(self, folder: Path, plan: Plan) -> None:
         for record in read_episodes(folder):
@@ -78,13 +93,15 @@ class Episodes:
         if record.error is not None:
             self._errors[slot] = printable(record.error)
         elif slot in self._finished:
-            self.repeats += 1
-            self.conflicts += self._finished[slot][0]["cost"] != record.cost
+            differs = self._finished[slot][0]["cost"] != record.cost
+            self.repeats += differs or not self.contestants[agent].role
+            self.conflicts += differs
         elif not all(isinstance(cost, int | float) for cost in (record.cost, record.mean_cost)):
             raise ValueError("it has no cost")
         else:
             row = episode_row(record, plan)
             row |= {"agent": agent, "instance": instance, "revision": self._plans[0].revision}
+            row |= self._marks[agent]
             budget = row["budget"] or record.elapsed
             self._finished[slot] = row, costs_over_time(record, budget)
             own = [self.members.index(name) for name in plan.portfolios[row["portfolio_digest"]].members]

@@ -1,7 +1,7 @@
 """What a comparison of agents has to say."""
 
-from lkgym.experiment.report import figures, tables
-from lkgym.experiment.report.cells import percent_format
+from lkgym.experiment.report import figures, seed_tables, tables
+from lkgym.experiment.report.cells import estimate_text, percent_format
 from lkgym.experiment.report.findings import Exhibit, Findings
 from lkgym.experiment.report.handicaps import marked
 from lkgym.experiment.report.labels import printable
@@ -11,7 +11,7 @@ from lkgym.experiment.statistics.cautions import some
 from lkgym.experiment.statistics.comparison import Comparison
 from lkgym.experiment.statistics.resampling import LEVEL, least_p
 
-_FAILURES_SHOWN = 3
+_FAILURES_SHOWN = _SCORES_SHOWN = 3
 
 
 def comparison_findings(section: Section) -> Findings:
@@ -24,6 +24,11 @@ def comparison_findings(section: Section) -> Findings:
     if comparison := section.comparison:
         findings.verdicts.insert(0, verdict_of(comparison))
         findings.brief = tables.brief(section, comparison)
+        if comparison.training_seeds:
+            findings.brief[1:1] = (
+                seed_tables.aggregates(comparison, brief=True),
+                seed_tables.each_seed_briefly(comparison),
+            )
         findings.exhibits += _exhibits(section, comparison)
     if section.episodes.gaps:
         findings.exhibits.append(tables.gaps(section))
@@ -39,15 +44,19 @@ def comparison_findings(section: Section) -> Findings:
 
 
 def _exhibits(section: Section, comparison: Comparison) -> list[Exhibit]:
+    has_methods, has_pairs = bool(comparison.training_seeds), len(comparison.agents) > 1
     exhibits: list[Exhibit | None] = [
         tables.ranking(section, comparison),
         figures.ranking(comparison),
-        tables.pairwise(comparison) if len(comparison.agents) > 1 else None,
+        seed_tables.aggregates(comparison) if has_methods else None,
+        seed_tables.each_seed(comparison) if has_methods else None,
+        tables.pairwise(comparison) if has_pairs else None,
+        tables.improvement(comparison) if has_methods and has_pairs else None,
         figures.anytime(section, comparison),
         tables.time_limits(section, comparison),
         figures.profile(comparison) if len(comparison.contenders) > 1 else None,
-        figures.allocation(section, comparison),
-        tables.time_shares(section, comparison),
+        None if section.is_drawn else figures.allocation(section, comparison),
+        None if section.is_drawn else tables.time_shares(section, comparison),
         figures.learning(section, comparison),
         tables.subsets(comparison),
         tables.instances(section, comparison),
@@ -57,6 +66,22 @@ def _exhibits(section: Section, comparison: Comparison) -> list[Exhibit]:
 
 
 def verdict_of(comparison: Comparison) -> str:
+    return f"{_on_score(comparison)} {_on_mre(comparison)}".lstrip()
+
+
+def _on_score(comparison: Comparison) -> str:
+    """The scores of the first agents in the ranking, other than the two that define them."""
+    if not (score := comparison.score) or not score.exists:
+        return ""
+    scored = comparison.ranking.iloc[comparison.contenders].drop([score.random, score.yardstick])
+    scores = [
+        f"{row.agent} scores {estimate_text(row, 'score')}" for row in scored[:_SCORES_SHOWN].itertuples()
+    ]
+    ends = f"0 is random choice and 1 is {comparison.agents[score.yardstick]}"
+    return f"{', '.join(scores)}, where {ends}." if scores else ""
+
+
+def _on_mre(comparison: Comparison) -> str:
     mre, (leader, *others) = comparison.mre, comparison.contenders
     name, error = comparison.agents[leader], f"{percent_format(mre)(mre[leader])}%"
     if not others:

@@ -14,13 +14,14 @@ lazy from matplotlib.patches import Patch
 lazy from matplotlib.ticker import LogLocator, NullLocator, PercentFormatter
 
 from lkgym.errors import InputError
+from lkgym.experiment.report.curves import Series, mean_curves
 from lkgym.experiment.report.findings import Plot
 from lkgym.experiment.report.labels import printable
 from lkgym.experiment.report.page import COLOURS
 from lkgym.experiment.report.section import Section
 from lkgym.experiment.report.timelines import BINS, TIMES
 from lkgym.experiment.statistics.comparison import Comparison
-from lkgym.experiment.statistics.resampling import CONFIDENCE, bootstrap_interval
+from lkgym.experiment.statistics.resampling import CONFIDENCE, Estimate, percentiles
 
 # In inches.
 _WIDTH, _LETTER, _LINE, _BELOW, _ABOVE = 10.0, 0.074, 0.2, 0.5, 0.15
@@ -35,24 +36,28 @@ type Line = tuple[str, Sequence[np.ndarray], dict[str, Any]]  # a name, x and y,
 
 
 def ranking(comparison: Comparison) -> Plot:
-    names, leader, errors = _names(comparison), comparison.contenders[0], 100 * comparison.errors
+    names, leader = _names(comparison), comparison.contenders[0]
+    mre = Estimate(*(100 * each for each in comparison.mre_estimate))
     colours = [style["color"] for style in _styles(comparison)]
-    samples = {"MRE (%)": errors}
+    samples = {"MRE (%)": mre}
     if len(names) > 1:
-        samples[f"Paired difference from {names[leader]} (points)"] = errors - errors[leader]
+        samples[f"Paired difference from {names[leader]} (points)"] = Estimate(
+            *(each - each[leader] for each in mre)
+        )
 
     def draw(figure: Figure) -> None:
         panels = _panels(figure, 1, len(samples), 0.24 * len(names) + 0.2, _room(names), 0.25)
         places, faces = np.arange(len(names)), np.where(comparison.oracle, "white", colours).tolist()
-        for axes, (title, values) in zip(panels, samples.items(), strict=True):
-            axes.hlines(places, *bootstrap_interval(values), colors=colours, linewidth=2)
-            axes.scatter(values.mean(axis=1), places, 30, faces, edgecolors=colours, zorder=3)
+        for axes, (title, estimate) in zip(panels, samples.items(), strict=True):
+            axes.hlines(places, *percentiles(estimate.resampled), colors=colours, linewidth=2)
+            axes.scatter(estimate.value, places, 30, faces, edgecolors=colours, zorder=3)
             axes.axvline(0, color=_ORACLE, linewidth=0.6)
             axes.set_xlabel(title)
             axes.grid(axis="x")
         _name_rows(panels, names)
 
-    caption = f"Means with {CONFIDENCE:.0%} bootstrap intervals over instances, each taken alone."
+    units = "instances and training seeds" if comparison.training_seeds else "instances"
+    caption = f"Means with {CONFIDENCE:.0%} bootstrap intervals over {units}, each taken alone."
     if len(names) > 1:
         caption += (
             " Instances differ in difficulty, so intervals on the left may overlap even where one agent"
@@ -121,7 +126,7 @@ def profile(comparison: Comparison) -> Plot:
 def allocation(section: Section, comparison: Comparison) -> Plot:
     episodes, members = section.episodes, [_shortened(name) for name in section.members]
     agents = [comparison.agents[place] for place in comparison.contenders]
-    controllers = [name for name in agents if episodes.contestants[name].entry.member is None]
+    controllers = [name for name in agents if section.contestants(name)[0].entry.member is None]
     shown = controllers or agents
     names = [_shortened(name) for name in shown]
     height = max((0.9 if len(shown) < 5 else 0.5) * len(shown), _LINE * len(members) + 0.1)
@@ -131,7 +136,7 @@ def allocation(section: Section, comparison: Comparison) -> Plot:
         colours, edges = _member_colours(len(members)), np.repeat(np.linspace(0, 1, BINS + 1), 2)[1:-1]
         bands, faces, around = [], [], np.r_[edges, edges[::-1]]
         for place, name in enumerate(shown):
-            shares = episodes.allocations[name]
+            shares = np.mean([episodes.allocations[model] for model in comparison.models[name]], axis=0)
             levels = place - 0.43 + 0.86 * np.cumsum(np.c_[np.zeros(BINS), shares], axis=1).repeat(2, axis=0)
             for member in np.flatnonzero(shares.any(axis=0)):
                 bands.append(np.c_[around, np.r_[levels[:, member], levels[::-1, member + 1]]])
@@ -153,24 +158,32 @@ def allocation(section: Section, comparison: Comparison) -> Plot:
 
 def learning(section: Section, comparison: Comparison) -> Plot | None:
     """A panel for each measure that a learner logged, with a line for each of its series."""
-    charts: dict[str, list[Line]] = defaultdict(list)
+    charts: dict[str, list[tuple[str, Series, dict[str, Any]]]] = defaultdict(list)
     styles = _styles(comparison)
     for place in comparison.contenders:
         agent = comparison.agents[place]
         try:
-            for measure, series in section.episodes.contestants[agent].entry.curve.items():
-                for (name, points), dashes in zip(sorted(series.items()), cycle(_SERIES_DASHES)):
-                    style = {"color": styles[place]["color"], "ls": dashes, "marker": "."}
-                    x, y = np.array(points, float).reshape(-1, 2).T
-                    charts[printable(measure)].append((printable(f"{agent}: {name}"), (x, y), style))
+            curves = mean_curves(each.entry.curve for each in section.contestants(agent))
         except AttributeError, TypeError, ValueError:
             raise InputError(f"The learning curve of {agent} is damaged.") from None
+        for measure, own in curves.items():
+            for (name, series), dashes in zip(own.items(), cycle(_SERIES_DASHES)):
+                style = {"color": styles[place]["color"], "ls": dashes, "marker": "."}
+                charts[printable(measure)].append((printable(f"{agent}: {name}"), series, style))
 
     def draw(figure: Figure) -> None:
-        for axes, measure in zip(line_charts(figure, list(charts.values())), charts, strict=True):
+        lines = [[(name, series[:2], style) for name, series, style in chart] for chart in charts.values()]
+        for axes, (measure, chart) in zip(line_charts(figure, lines), charts.items(), strict=True):
             axes.set(xlabel="Training episodes", ylabel=measure)
+            for _, series, style in chart:
+                if series.band:
+                    axes.fill_between(series.episodes, *series.band, color=style["color"], alpha=0.18, lw=0)
 
     caption = "What each learner logged while it was trained. None of the evaluated instances took part."
+    if any(series.band for chart in charts.values() for _, series, _ in chart):
+        caption += (
+            f" A method's line is the mean of its training seeds, with a {CONFIDENCE:.0%} bootstrap band."
+        )
     return Plot("learning", "Learning curves", caption, draw) if charts else None
 
 

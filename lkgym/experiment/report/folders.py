@@ -13,6 +13,7 @@ SHARED = "shared"  # in a sweep: the stages that the shards of a study have in c
 
 type Folders = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 type Runs = dict[Path, Plan]
+type Budgets = dict[tuple[str, int], float | None]  # by instance and seed
 
 
 def given_folders(folders: Folders) -> list[Path]:
@@ -52,5 +53,28 @@ def comparable(runs: Runs) -> list[Runs]:
     groups: dict[tuple[Any, ...], Runs] = defaultdict(dict)
     for path, plan in runs.items():
         budgets = tuple(sorted({task.budget or 0 for task in plan.tasks}))
-        groups[plan.problem, first.get(plan.solvers, plan.solvers), plan.clock, budgets][path] = plan
-    return [groups[key] for key in sorted(groups)]
+        groups[plan.problem, first.get(plan.solvers, plan.solvers), plan.clock, plan.suite, budgets][path] = (
+            plan
+        )
+    # Runs that drew their budgets from one range have other budgets if they have other instances or seeds.
+    drawn = {key: _budgets(group) for key, group in groups.items() if len(key[-1]) > 1}
+    homes: list[tuple[Any, ...]] = []
+    for key in sorted(drawn, key=lambda key: -len(drawn[key])):
+        if home := next(
+            (one for one in homes if one[:-1] == key[:-1] and _agree(drawn[one], drawn[key])), None
+        ):
+            groups[home] |= groups.pop(key)
+            drawn[home] |= drawn[key]
+        else:
+            homes.append(key)
+    return [{path: plan for path, plan in runs.items() if path in groups[key]} for key in sorted(groups)]
+
+
+def _budgets(runs: Runs) -> Budgets:
+    tasks = (task for plan in runs.values() for task in plan.tasks)
+    return {(task.instance, seed): task.budget for task in tasks for seed in task.seeds}
+
+
+def _agree(one: Budgets, other: Budgets) -> bool:
+    shared = one.keys() & other.keys()
+    return bool(shared) and all(one[run] == other[run] for run in shared)

@@ -20,6 +20,7 @@ class Contestant:
     entry: AgentEntry
     plans: list[Plan] = field(default_factory=list)
     name: str = ""
+    role: str = ""  # in any of its runs
 
     def own_settings(self) -> str:
         """Where it departs from the environment's slices or sharing."""
@@ -59,6 +60,7 @@ def name_contestants(plans: list[Plan]) -> dict[tuple[str, str], Contestant]:
             key = entry.label, first.get(entry.identity, entry.identity)
             by_entry[entry.label, entry.identity] = found.setdefault(key, Contestant(entry))
             found[key].plans.append(plan)
+            found[key].role = found[key].role or entry.role
     namesakes = defaultdict(list)
     for contestant in found.values():
         namesakes[contestant.entry.label].append(contestant)

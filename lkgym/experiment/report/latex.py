@@ -15,6 +15,7 @@ _ESCAPES = str.maketrans(
         "|": r"\textbar{}",
         "`": r"\textasciigrave{}",
         "≤": r"$\le$",
+        "∞": r"$\infty$",
         "–": r"\textendash{}",
     }
 )

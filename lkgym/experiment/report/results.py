@@ -52,7 +52,7 @@ class Results:
             raise InputError(f"The stage {stages[0]} has no episode yet. Go on with resume={self.folder}.")
         if len(comparable(runs)) > 1:
             raise InputError(f"The runs of {', '.join(stages)} differ in their portfolio or solver revision.")
-        return Section(runs)
+        return Section(runs, pools_seeds=False)  # a study asks about the agents that it names
 
     def records(self, stage: str) -> Iterator[Record]:
         """The finished episodes with their traces, one at a time. Copied shards may repeat some."""

@@ -7,10 +7,12 @@ import numpy as np
 
 from lkgym.experiment.report.collecting import Episodes
 from lkgym.experiment.report.folders import Runs
-from lkgym.experiment.report.labels import printable
+from lkgym.experiment.report.labels import Contestant, printable
 from lkgym.experiment.statistics.cautions import cautions, counted, some
 from lkgym.experiment.statistics.comparison import Comparison
 from lkgym.experiment.statistics.pairing import pair
+from lkgym.experiment.statistics.training_seeds import methods_of
+from lkgym.store.plan import is_drawn
 
 OVERRUN = 1.05  # a member stops within one small unit of work, so a little more than the budget is usual
 
@@ -18,24 +20,24 @@ OVERRUN = 1.05  # a member stops within one small unit of work, so a little more
 class Section:
     """`comparison` is None where no instance and seed was finished by every agent."""
 
-    def __init__(self, runs: Runs) -> None:
+    def __init__(self, runs: Runs, pools_seeds: bool = True) -> None:
         self.runs = runs
         self.plan = plan = next(iter(runs.values()))
         self.episodes = Episodes(runs)
         self.member_names = self.episodes.members
         self.members = [printable(name) for name in self.member_names]
         self.portfolios = some([f"{entry.name} ({key[:8]})" for key, entry in plan.portfolios.items()])
-        budgets = sorted({task.budget for task in plan.tasks if task.budget})
-        self.budgets = (
-            " to ".join(f"{budget:g}" for budget in sorted({*budgets[:1], *budgets[-1:]})) or "some"
-        )
+        self.is_drawn = any(is_drawn(entry.name) for entry in plan.portfolios.values())
+        self.budgets = _span({task.budget for each in runs.values() for task in each.tasks if task.budget})
         names = some(list(dict.fromkeys(entry.title for entry in plan.portfolios.values())))
-        self.title = printable(f"{plan.problem}, portfolio {names}, {self.budgets} s of {plan.clock} time")
+        setting = f"{plan.problem}, portfolio {names}, {self.budgets} s of {plan.clock} time"
+        self.title = printable(f"{plan.suite}: {setting}" if plan.suite else setting)
         table = self.episodes.table
         statuses = Counter(gap.status for gap in self.episodes.gaps)
         self.finished, self.failed, self.missing = len(table), statuses["failed"], statuses["missing"]
         self._unrepeatable = Counter(table["agent"][~table["repeatable"].astype(bool)])
         self._overruns = Counter(table["agent"][table["elapsed"] > OVERRUN * table["budget"].astype(float)])
+        self._methods, self._unpooled = methods_of(table) if pools_seeds else ({}, [])
         self.comparison = self._compare()
 
     def tally(self) -> str:
@@ -43,7 +45,8 @@ class Section:
 
     def facts(self) -> dict[str, str]:
         plan, plans = self.plan, self.runs.values()
-        facts = {
+        facts = {"Task": plan.suite} if plan.suite else {}
+        facts |= {
             "Problem": plan.problem + (", maximised" if plan.maximise else ""),
             "Portfolio": self.portfolios,
             "Members": str(len(self.members)),
@@ -57,14 +60,26 @@ class Section:
         }
         return {name: printable(value) for name, value in facts.items()}
 
+    def contestants(self, agent: str) -> list[Contestant]:
+        """Those behind one row of the ranking: one for each training seed, and none for an oracle."""
+        assert self.comparison
+        known = self.episodes.contestants
+        return [known[name] for name in self.comparison.models[agent] if name in known]
+
     def remarks(self, agent: str) -> list[str]:
         """What sets one row of the ranking apart."""
-        if agent not in self.episodes.contestants:
+        if not (contestants := self.contestants(agent)):
             return ["oracle"]
-        contestant = self.episodes.contestants[agent]
-        own, caveat = contestant.own_settings(), printable(contestant.entry.caveat)
+        remarks = [f"{len(contestants)} training seeds"] if len(contestants) > 1 else []
         flags = {"not repeatable": self._unrepeatable, "over budget": self._overruns}
-        return [*filter(None, (own, caveat)), *(flag for flag, agents in flags.items() if agent in agents)]
+        for each in contestants:
+            remarks += [
+                printable(each.role) * (each.role != agent),
+                each.own_settings(),
+                printable(each.entry.caveat),
+            ]
+            remarks += [flag for flag, agents in flags.items() if each.name in agents]
+        return list(dict.fromkeys(filter(None, remarks)))
 
     def time_shares(self) -> np.ndarray:
         """[agent, member] in the ranking's order: the share of the members' time on the ranked episodes."""
@@ -82,7 +97,7 @@ class Section:
         if idle and self.finished:
             notes.append(f"Left out, with no finished episode: {some(idle)}.")
         if self.comparison:
-            notes += cautions(self.comparison)
+            notes += self._unpooled + cautions(self.comparison)
         if self._unrepeatable:
             notes.append(
                 f"{counted(self._unrepeatable.total(), 'episode')} ran on real time, and may end otherwise "
@@ -108,7 +123,14 @@ class Section:
             return None
         singles = {self.episodes.contestants[name].entry.member: name for name in reversed(pairing.agents)}
         own = [singles[name] for name in self.member_names] if singles.keys() >= {*self.member_names} else []
-        return Comparison(self.episodes.table, pairing, own)
+        return Comparison(self.episodes.table, pairing, [] if self.is_drawn else own, self._methods)
+
+
+def _span(budgets: set[float]) -> str:
+    """Drawn budgets have more digits than anyone wants to read."""
+    if len(budgets) > 1:
+        return " to ".join(f"{float(f'{end:.3g}'):g}" for end in (min(budgets), max(budgets)))
+    return f"{min(budgets):g}" if budgets else "some"
 
 
 def make_sections(groups: list[Runs]) -> list[Section]:

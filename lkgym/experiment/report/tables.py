@@ -6,7 +6,18 @@ import numpy as np
 import pandas as pd
 
 from lkgym.experiment.report import cells
-from lkgym.experiment.report.cells import BLANK, STARS, Cell, Table, number, percent_format, stars, words
+from lkgym.experiment.report.cells import (
+    BLANK,
+    STARS,
+    Cell,
+    Table,
+    estimate_text,
+    interval_text,
+    number,
+    percent_format,
+    stars,
+    words,
+)
 from lkgym.experiment.report.section import Section
 from lkgym.experiment.report.timelines import TENTHS, TIMES
 from lkgym.experiment.statistics.cautions import counted
@@ -27,33 +38,53 @@ def ranking(section: Section, comparison: Comparison) -> Table:
     if any(remarks):
         rows = [row | {"Remarks": words(remark)} for row, remark in zip(rows, remarks, strict=True)]
     caption = (
-        f"{counted(comparison.rows.shape[1], 'episode')} for each agent, on {counted(instances, 'instance')}."
+        f"{counted(comparison.rows.shape[1], 'episode')} for each agent"
+        f"{' and training seed' if comparison.training_seeds else ''}, on {counted(instances, 'instance')}."
         f" {comparison.references.describe()} MRE is the mean deviation from it, and MFB the share of "
         "episodes that reach it. Best deviation takes each instance's best seed, and the anytime score "
         "is the mean error over the budget. p is the randomised paired t test, with Holm's correction over "
         f"all pairs ({STARS}). A new Wilcoxon rank begins where an agent is beaten at p ≤ {LEVEL}, "
         "uncorrected. Pairing by run treats seeds as independent, so it speaks only of these instances."
     )
+    if comparison.score:
+        caption += (
+            f" {_on_score(comparison)} It is taken on errors that are normalised for each kind and size of "
+            "instance, and so is the error ratio to the yardstick."
+        )
+    if comparison.training_seeds:
+        caption += " Intervals and tests allow for the spread of a method's training seeds."
     if comparison.oracle.any():
         caption += " Oracles pick a single member with hindsight."
     exact = comparison.ranking.assign(remarks=remarks)
     return Table("ranking", "Ranking", caption, list(rows[0]), [row.values() for row in rows], exact)
 
 
+def _on_score(comparison: Comparison) -> str:
+    assert comparison.score
+    random, yardstick = (
+        comparison.agents[end] for end in (comparison.score.random, comparison.score.yardstick)
+    )
+    return f"The score is 0 for {random} and 1 for {yardstick}."
+
+
 def brief(section: Section, comparison: Comparison) -> list[Table]:
     """The ranking and the shares of the time, narrow enough for a terminal."""
-    header, rows, shares = ["Agent", "MRE %", _INTERVAL, "MFB", "p"], [], []
+    titles, rows, shares = ["MRE %", _INTERVAL, "Score" if comparison.score else "MFB", _P], [], []
     ranked = _ranking_rows(comparison)
     for agent, row, share in zip(comparison.agents, ranked, section.time_shares(), strict=True):
         remarks = "; ".join(section.remarks(agent))
         name = Cell(f"{agent} ({remarks})" if remarks else agent, row["Agent"].style)
-        rows.append([name, *(row[title] for title in ("MRE %", _INTERVAL, "MFB", _P))])
-        contestant = section.episodes.contestants.get(agent)
-        if contestant and (contestant.entry.member is None or len(comparison.agents) == 1):
+        rows.append([name, *(row[title] for title in titles)])
+        if any(
+            each.entry.member is None or len(comparison.agents) == 1 for each in section.contestants(agent)
+        ):
             shares.append([agent, _largest_first(section.members, share)])
     test = f"p: paired t test against the first, Holm-corrected ({STARS}).\n" if len(rows) > 1 else ""
-    tables = [Table("ranking", "", test + comparison.references.describe(), header, rows)]
-    if shares:
+    caption = (
+        test + comparison.references.describe() + (f"\n{_on_score(comparison)}" if comparison.score else "")
+    )
+    tables = [Table("ranking", "", caption, ["Agent", *titles[:-1], "p"], rows)]
+    if shares and not section.is_drawn:
         tables.append(Table("time-shares", "", "", ["Agent", "Members' shares of the time"], shares))
     return tables
 
@@ -62,13 +93,15 @@ def _ranking_rows(comparison: Comparison) -> list[dict[str, Cell]]:
     percent, rows = percent_format(comparison.mre), []
     for place, row in enumerate(comparison.ranking.itertuples()):
         style = "oracle" if row.oracle else "best" if row.rank == 1 else ""
-        interval = f"[{percent(row.mre_low)}, {percent(row.mre_high)}]"
+        interval = interval_text(row.mre_low, row.mre_high, percent)
+        scores = {"Score": "score", "Error ratio": "error_ratio"} if comparison.score else {}
         p = f"{stars(row.p_value)} {cells.p_text(row.p_value)}".strip()
         columns = {
             "Rank": number(row.rank),
             "Agent": words(row.agent, style),
             "MRE %": number(row.mre, percent, style),
             _INTERVAL: Cell(interval if row.instances > 1 else BLANK, style),
+            **{title: Cell(estimate_text(row, name), style) for title, name in scores.items()},
             _P: Cell(BLANK if place == comparison.contenders[0] else p, style),
             "MFB": number(row.mfb, ".3f", style),
             "Best dev. %": number(row.best_deviation / 100, percent, style),
@@ -101,15 +134,35 @@ def pairwise(comparison: Comparison) -> Table:
         f"{_cut(len(mre), MOST_AGENTS, 'columns')}"
     )
     grid = _grid(comparison, _as_columns(comparison.labels[:MOST_AGENTS]), cell)
-    return Table("pairwise", "Pairwise tests", caption, *grid, comparison.pairwise(), len(mre) > 8)
+    return Table("pairwise", "Pairwise tests", caption, *grid, comparison.pairwise, len(mre) > 8)
+
+
+def improvement(comparison: Comparison) -> Table:
+    names = ["improvement", "improvement_low", "improvement_high"]
+    square = np.full((len(comparison.agents),) * 2 + (3,), np.nan)
+    square[comparison.pairs] = values = comparison.pairwise[names].to_numpy()
+    square[comparison.pairs[::-1]] = 1 - values[:, [0, 2, 1]]
+
+    def cell(agent: int, other: int) -> Cell:
+        value, low, high = square[agent, other]
+        return Cell("" if other == agent else f"{value:.2f} {interval_text(low, high)}")
+
+    caption = (
+        "The probability that the row has a lower mean error than the column on a random instance, each with "
+        f"a random one of its training seeds. A tie counts half. {CONFIDENCE:.0%} intervals are in brackets."
+        f"{_cut(len(square), MOST_AGENTS, 'columns')}"
+    )
+    grid = _grid(comparison, _as_columns(comparison.labels[:MOST_AGENTS]), cell)
+    exact = comparison.pairwise[["agent", "other", *names]]
+    return Table("improvement", "Probability of improvement", caption, *grid, exact, len(square) > 5)
 
 
 def time_limits(section: Section, comparison: Comparison) -> Table:
-    errors = [comparison.errors_of(section.episodes.curves[:, tenth]) for tenth in TENTHS]
-    mre = np.array([each.mean(axis=1) for each in errors]).T
+    costs = section.episodes.curves.T[TENTHS]
+    mre = np.array([comparison.errors_of(each).mean(axis=1) for each in costs]).T
     percent, styles = percent_format(mre[:, -1]), _emphasis(mre, comparison.oracle)
     leads = np.full(mre.shape, np.nan)
-    for column, (leader, p) in enumerate(map(comparison.lead_p, errors)):
+    for column, (leader, p) in enumerate(map(comparison.lead_p, costs)):
         leads[leader, column] = p
     header = [f"{share:.0%}" for share in TIMES[TENTHS]]
     grid = _grid(comparison, header, lambda *at: Cell(stars(leads[at]) + percent(mre[at]), styles[at]))
@@ -178,10 +231,9 @@ def instances(
         "Kind",
         *_as_columns(comparison.labels[:MOST_AGENTS]),
     ]
-    costs = comparison.column("cost")
     about = {"instance": pairing.instances, "seeds": np.bincount(pairing.instance)}
     about |= {"reference_cost": references.costs, "reference": references.kinds}
-    outcomes = {"cost_mean": pairing.mean(costs), "cost_best": pairing.least(costs)}
+    outcomes = {"cost_mean": pairing.mean(comparison.column("cost")), "cost_best": comparison.least("cost")}
     exact = _long(comparison, about, **outcomes, mre=errors, mfb=comparison.fraction_best)
     return Table(name, name.replace("-", " ").capitalize(), caption, header, rows, exact, len(errors) > 6)
 

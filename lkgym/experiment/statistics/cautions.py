@@ -11,6 +11,7 @@ from lkgym.experiment.statistics.references import OBSERVED
 from lkgym.experiment.statistics.resampling import LEVEL, STRICT_LEVEL, least_p
 
 _FEW_FOR_BOOTSTRAP = 10
+_FEW_TRAINING_SEEDS = 5
 
 
 def cautions(comparison: Comparison) -> list[str]:
@@ -19,6 +20,7 @@ def cautions(comparison: Comparison) -> list[str]:
         *_on_pairing(comparison),
         *on_zero_references(comparison),
         *_on_references(comparison),
+        *_on_score(comparison),
         *_on_power(comparison),
     ]
 
@@ -97,6 +99,16 @@ def _on_references(comparison: Comparison) -> list[str]:
     return notes
 
 
+def _on_score(comparison: Comparison) -> list[str]:
+    if comparison.score:
+        return comparison.score.notes(comparison.agents)
+    roles = {role: [comparison.agents[one] for one in agents] for role, agents in comparison.roles.items()}
+    if not any(roles.values()):
+        return []
+    found = "; ".join(f"{role}: {some(agents) or 'none'}" for role, agents in roles.items())
+    return [f"There is no score: it takes one agent in each role ({found})."]
+
+
 def _on_power(comparison: Comparison) -> list[str]:
     instances, pairs, notes = len(comparison.pairing.instances), len(comparison.pairs[0]), []
     for level in (LEVEL, STRICT_LEVEL) if pairs else ():
@@ -113,4 +125,8 @@ def _on_power(comparison: Comparison) -> list[str]:
         notes.append("One instance gives no interval.")
     elif instances < _FEW_FOR_BOOTSTRAP:
         notes.append(f"Bootstrap intervals from {instances} instances tend to be too narrow.")
+    if few := [agent for agent, own in comparison.models.items() if 1 < len(own) < _FEW_TRAINING_SEEDS]:
+        notes.append(
+            f"Intervals from under {_FEW_TRAINING_SEEDS} training seeds tend to be too narrow: {some(few)}."
+        )
     return notes

@@ -44,7 +44,7 @@ class Pairing:
 def pair(table: pd.DataFrame) -> Pairing:
     """The table has at most one row for an agent and run. The result may have no runs."""
     labels = table["instance"].astype(str).groupby(table["digest"].to_numpy()).min()
-    digests = sorted(labels.index, key=lambda digest: (_counting_order(labels[digest]), str(digest)))
+    digests = sorted(labels.index, key=lambda digest: (counting_order(labels[digest]), str(digest)))
     agent, agents = pd.factorize(table["agent"].astype(str), sort=True)
     instance, runs = pd.Index(digests).get_indexer(table["digest"]), runs_of(table)
     run = runs.assign(digest=instance).groupby(list(runs)).ngroup().to_numpy()
@@ -75,6 +75,6 @@ def varied(table: pd.DataFrame, names: Iterable[str]) -> dict[str, np.ndarray]:
     return columns
 
 
-def _counting_order(label: str) -> list[tuple[int, str]]:
+def counting_order(label: str) -> list[tuple[int, str]]:
     """So that ta2 comes before ta10."""
     return [(len(part) * part.isdigit(), part) for part in re.split(r"(\d+)", label)]

@@ -7,6 +7,8 @@ from lkgym.errors import InputError
 from lkgym.experiment.statistics.cautions import cautions, counted, mismatches, some
 from lkgym.experiment.statistics.comparison import Comparison
 from lkgym.experiment.statistics.pairing import Pairing, pair, runs_of, varied
+from lkgym.experiment.statistics.training_seeds import methods_of, texts, with_seeds_apart
+from lkgym.store.plan import is_drawn
 
 _COSTS = ["cost", "mean_cost"]
 _NEEDED = ["agent", "digest", "seed", *_COSTS, "instance", "problem"]
@@ -17,6 +19,7 @@ def summarise(table: pd.DataFrame, *, oracles: bool = True) -> pd.DataFrame:
     """Rank agents by mean relative error (MRE), on the tasks that all of them finished.
 
     Episodes are compared only where the instance, seed, budget, clock and solver revision are the same.
+    Agents with the same text in the column `method` are training seeds of one method, and share a row.
 
     Args:
         table: What `evaluate` returned, or several such tables of one problem, concatenated.
@@ -26,21 +29,25 @@ def summarise(table: pd.DataFrame, *, oracles: bool = True) -> pd.DataFrame:
     Returns:
         A row for each agent, the best first. `p_value` is the randomised paired t test against the best,
         after Holm's correction. `attrs["reference"]` says what errors are measured against, and
-        `attrs["notes"]` lists what was left out and other cautions.
+        `attrs["notes"]` lists what was left out and other cautions. On a suite's task, `score` is 0 for
+        random choice and 1 for the yardstick.
 
     Raises:
         InputError: If the table is malformed, or no task was finished by every agent.
     """
     _check(table)
     notes = _on_failures(table)
-    table, repeats = _without_repeats(table)
+    table, repeats = _without_repeats(_with_marks(with_seeds_apart(table.reset_index(drop=True))))
     pairing = pair(table)
     if not pairing.instances:
         raise InputError(f"No task was finished by every agent, so they cannot be ranked.{mismatches(table)}")
     notes += repeats + _on_unknown_budgets(table, pairing)
     singles = [f"single:{name.removeprefix('time:')}" for name in table if str(name).startswith("time:")]
     has_oracles = oracles and set(singles) <= set(pairing.agents)
-    comparison = Comparison(table, pairing, singles if has_oracles else ())
+    has_oracles = has_oracles and not any(map(is_drawn, texts(table, "portfolio").unique()))
+    methods, unpooled = methods_of(table)
+    comparison = Comparison(table, pairing, singles if has_oracles else (), methods)
+    notes += unpooled
     ranking = comparison.ranking
     ranking.attrs = {"reference": comparison.references.describe(), "notes": notes + cautions(comparison)}
     return ranking
@@ -71,9 +78,15 @@ def _on_failures(table: pd.DataFrame) -> list[str]:
     return notes
 
 
+def _with_marks(table: pd.DataFrame) -> pd.DataFrame:
+    """A role or method on some of an agent's rows holds for all, as any copy of an episode may be kept."""
+    marks = {name: texts(table, name) for name in ("role", "method", "training_seed") if name in table}
+    agent = table["agent"].astype(str)
+    return table.assign(**{name: own.groupby(agent).transform("max") for name, own in marks.items()})
+
+
 def _without_repeats(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """One row for each agent and run, where tables that overlap were concatenated."""
-    table = table.reset_index(drop=True)
     runs = runs_of(table).assign(agent=table["agent"])
     table = table.assign(episode=runs.groupby(list(runs)).ngroup())
     if not table["episode"].duplicated().any():
