@@ -34,7 +34,7 @@ def method_names(agents: Mapping[str, Trained]) -> dict[str, str]:
         methods += [(_shared_name(part), part) for part in candidates if not repeats_a_seed(part)]
     uses = Counter(name for name, _ in methods)
     pooled = Counter(name for name, labels in methods if len(labels) > 1)
-    names = {}
+    names: dict[str, str] = {}
     for name, labels in methods:
         is_plain = uses[name] == 1 or (len(labels) > 1 and pooled[name] == 1)
         names |= dict.fromkeys(labels, name if is_plain else f"{name} [{agents[labels[0]].method[:8]}]")

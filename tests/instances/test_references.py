@@ -4,7 +4,7 @@ import lkgym
 from lkgym.catalog import problems
 from lkgym.core.collection import Collection, Reference
 from lkgym.instances.library import downloads, libraries
-from lkgym.instances.references import public, reference
+from lkgym.instances.references import public, reference, shapes
 
 
 def test_the_tables_are_sound():
@@ -45,3 +45,9 @@ def test_a_published_value_comes_before_a_stored_one(tmp_path):
         "b,bb,8,8,,,,,,\n"
     )
     assert Collection("toy", tables=tmp_path).references == {"aa": (7, "stored"), "bb": (8, "published")}
+
+
+def test_a_generated_instance_has_its_shape():
+    shape = problems.get_problem("qap").collection().generated["small-test"][1]
+    digests = [lkgym.load("qap-small-test-001").digest, public("qap")["esc16f"].digest]
+    assert shapes("qap", digests) == [shape, None] and shapes("knapsack", digests) == [None, None]

@@ -25,10 +25,7 @@ def comparison_findings(section: Section) -> Findings:
         findings.verdicts.insert(0, verdict_of(comparison))
         findings.brief = tables.brief(section, comparison)
         if comparison.training_seeds:
-            findings.brief[1:1] = (
-                seed_tables.aggregates(comparison, brief=True),
-                seed_tables.each_seed_briefly(comparison),
-            )
+            findings.brief.insert(1, seed_tables.brief(comparison))
         findings.exhibits += _exhibits(section, comparison)
     if section.episodes.gaps:
         findings.exhibits.append(tables.gaps(section))

@@ -1,35 +1,31 @@
 """The tables of a section in which some method has several training seeds."""
 
+from typing import Any
+
 import pandas as pd
 
 from lkgym.experiment.report.cells import Cell, Table, estimate_text, number, percent_format, words
 from lkgym.experiment.statistics.comparison import Comparison
 from lkgym.experiment.statistics.resampling import CONFIDENCE
 
+_ON_IQM = "IQM is the mean of the middle half of the errors, one for each training seed and instance."
+_IMPROVEMENT = "P(improvement)"
 
-def aggregates(comparison: Comparison, brief: bool = False) -> Table:
-    """The `brief` form is for a terminal, and has only the methods."""
-    ranking, percent, rows = comparison.ranking, percent_format(comparison.mre), []
-    for row in ranking[ranking["training_seeds"] > brief].itertuples():
-        cells = {"Agent": words(row.agent, "oracle" if row.oracle else "")}
-        if not brief:
-            cells["Training seeds"] = number(row.training_seeds if row.training_seeds > 1 else None)
-        cells["IQM %"] = Cell(estimate_text(row, "iqm", percent))
-        if comparison.score:
-            cells["IQM score"] = Cell(estimate_text(row, "score_iqm"))
-        if "improvement" in ranking:
-            cells["P(improvement)"] = Cell(estimate_text(row, "improvement"))
-            cells["Over"] = words(row.improvement_over)
-        rows.append(cells)
-    caption = (
-        "IQM: the mean of the middle half of the errors, of which there is one for each training seed and "
-        f"instance. The {CONFIDENCE:.0%} intervals resample both."
-    )
+
+def aggregates(comparison: Comparison) -> Table:
+    ranking, rows = comparison.ranking, []
+    for row in ranking.itertuples():
+        cells = {
+            "Agent": words(row.agent, "oracle" if row.oracle else ""),
+            "Training seeds": number(row.training_seeds if row.training_seeds > 1 else None),
+        }
+        cells |= {title: Cell(text) for title, text in _estimates(comparison, row).items()}
+        rows.append(cells | ({"Over": words(row.improvement_over)} if "improvement" in ranking else {}))
+    caption = f"{_ON_IQM} The {CONFIDENCE:.0%} intervals resample both."
     if "improvement" in ranking:
-        caption += " P(improvement): how often the row has the lower error."
+        caption += f" {_IMPROVEMENT} is how often the row has a lower error than the agent beside it."
     exact = ranking.filter(regex="^agent|training_seeds|iqm|improvement")
-    title = "" if brief else "Interquartile means"
-    return Table("iqm", title, caption, list(rows[0]), [row.values() for row in rows], exact)
+    return Table("iqm", "Interquartile means", caption, list(rows[0]), [row.values() for row in rows], exact)
 
 
 def each_seed(comparison: Comparison) -> Table:
@@ -44,13 +40,24 @@ def each_seed(comparison: Comparison) -> Table:
     return Table("training-seeds", "Training seeds", caption, header, rows, exact)
 
 
-def each_seed_briefly(comparison: Comparison) -> Table:
-    percent = percent_format(comparison.mre)
-    rows = [
-        [method, " ".join(f"{row.training_seed or row.agent}={percent(row.mre)}" for row in own.itertuples())]
-        for method, own in _by_seed(comparison).groupby("method", sort=False)
-    ]
-    return Table("training-seeds", "", "", ["Agent", "MRE % of each training seed"], rows)
+def brief(comparison: Comparison) -> Table:
+    """Both tables for a terminal, with a few lines for each method."""
+    percent, by_seed, rows = percent_format(comparison.mre), _by_seed(comparison).groupby("method"), []
+    for row in comparison.ranking[comparison.seed_counts > 1].itertuples():
+        lines = [
+            f"{title} over {row.improvement_over}: {text}" if title == _IMPROVEMENT else f"{title}: {text}"
+            for title, text in _estimates(comparison, row).items()
+        ]
+        seeds = by_seed.get_group(row.agent).itertuples()
+        each = " ".join(f"{one.training_seed or one.agent}={percent(one.mre)}" for one in seeds)
+        rows.append([row.agent, "\n".join([*lines, f"MRE % by seed: {each}"])])
+    return Table("iqm", "", _ON_IQM, ["Agent", "Over its training seeds"], rows)
+
+
+def _estimates(comparison: Comparison, row: Any) -> dict[str, str]:
+    texts = {"IQM %": estimate_text(row, "iqm", percent_format(comparison.mre))}
+    optional = {"IQM score": "score_iqm", _IMPROVEMENT: "improvement"}
+    return texts | {title: estimate_text(row, name) for title, name in optional.items() if hasattr(row, name)}
 
 
 def _by_seed(comparison: Comparison) -> pd.DataFrame:

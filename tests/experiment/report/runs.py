@@ -1,6 +1,7 @@
 """Run folders with costs of the test's choosing."""
 
 from dataclasses import replace
+from itertools import product
 
 from lkgym.core.record import Record
 from lkgym.hashing import digest
@@ -15,13 +16,19 @@ def entry(label, version=0, slices=32, sharing="best", member=None):
 
 
 def write_run(folder, agents, cost=None, change=None, instances=3, seeds=2, **settings):
-    """`cost(agent, instance, seed)` takes places in the plan. `change` alters or drops a record."""
+    """`cost(agent, instance, seed)` takes places in the plan, as may `budget(instance, seed)`.
+
+    `change` alters or drops a record.
+    """
     entries = [entry(agent, agent) if isinstance(agent, str) else agent for agent in agents]
     labels = [f"toy{place}" for place in range(instances)] if isinstance(instances, int) else instances
     given = {"portfolio": "default", "portfolio_digest": "abcdef", "members": ["hot", "cold"], "budget": 1.0}
     name, portfolio, members, budget = (settings.pop(key, usual) for key, usual in given.items())
     digests, names = {digest(label): label for label in labels}, [agent.label for agent in entries]
     tasks = [Task(instance, portfolio, budget, names, list(range(seeds))) for instance in digests]
+    if callable(budget):
+        runs = product(enumerate(digests), range(seeds))
+        tasks = [Task(instance, portfolio, budget(i, seed), names, [seed]) for (i, instance), seed in runs]
     portfolios = {portfolio: PortfolioEntry(name, members)}
     plan = replace(
         Plan("toy", "1", False, "work", 32, "best", digests, portfolios, entries, tasks), **settings
@@ -31,7 +38,9 @@ def write_run(folder, agents, cost=None, change=None, instances=3, seeds=2, **se
         label, instance, seed = slot
         a, i = names.index(label), list(digests).index(instance)
         record = Record(plan.key_of(slot), label, digests[instance], instance, seed)
-        record = _played(record, cost(a, i, seed) if cost else 100 + 10 * a, len(members), budget)
+        record = _played(
+            record, cost(a, i, seed) if cost else 100 + 10 * a, len(members), plan.task_of(slot).budget
+        )
         if plan.shard_of(slot) == plan.shard and (record := change(record) if change else record):
             append_episode(folder, record)
     return folder

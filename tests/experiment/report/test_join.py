@@ -31,7 +31,14 @@ def failed(record):
 
 @pytest.mark.parametrize(
     "other",
-    [{"problem": "qap"}, {"revision": "2"}, {"portfolio_digest": "123"}, {"budget": 2.0}, {"clock": "wall"}],
+    [
+        {"problem": "qap"},
+        {"revision": "2"},
+        {"portfolio_digest": "123"},
+        {"budget": 2.0},
+        {"clock": "wall"},
+        {"suite": "Toy-Steer, large"},
+    ],
 )
 def test_what_is_not_comparable_is_kept_apart(tmp_path, other):
     write_run(tmp_path / "0", ["a"])
