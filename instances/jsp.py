@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from lkgym.core.collection import Collection
+from lkgym.core.collection import Collection, suite_sets
 from lkgym.errors import require_choice, require_integer
 from lkgym.instances.references import TABLES
 from lkgym.instances.streams import Stream, TaillardStream
@@ -59,6 +59,10 @@ def _numbered(family: str, first: int, last: int, digits: int = 2) -> list[str]:
     return [f"{family}{number:0{digits}}" for number in range(first, last + 1)]
 
 
+def _squares(*sides: int) -> list[tuple[str, int, int]]:
+    return [(kind, side, side) for side in sides for kind in KINDS]
+
+
 _MIXED_KINDS = ("rand", "flow", "mc", "rand", "flow", "jc")
 _MIX = [(kind, 20, 20) for kind in _MIXED_KINDS]
 _SMALL = [(kind, side, side) for side in range(12, 21, 2) for kind in _MIXED_KINDS]
@@ -72,6 +76,7 @@ COLLECTION = Collection(
         "test": _MIX * 5,
         "small-train": _SMALL,
         "small-test": _SMALL,
+        **suite_sets(_squares(14, 17, 20), _squares(28, 36)),
         "tiny": [("rand", 15, 15), ("flow", 15, 12), ("flow", 14, 14)],
         "sizes": [
             ("flow", 10, 10),

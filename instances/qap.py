@@ -5,7 +5,7 @@ from math import isqrt
 
 import numpy as np
 
-from lkgym.core.collection import Collection
+from lkgym.core.collection import Collection, suite_sets
 from lkgym.errors import require_choice, require_integer
 from lkgym.instances.references import TABLES
 from lkgym.instances.streams import Stream, TaillardStream
@@ -100,11 +100,16 @@ def _mixed(count: int, low: int, high: int) -> list[tuple[str, int]]:
     return [(kind, n) for n in sizes for kind in list(KINDS)[:3]]
 
 
+def _four_kinds(*sizes: int) -> list[tuple[str, int]]:
+    return [(kind, n) for n in sizes for kind in list(KINDS)[:4]]
+
+
 _GENERATED = {
     "train": _mixed(60, 50, 100),
     "test": _mixed(30, 50, 100),
     "small-train": _mixed(30, 28, 63),
     "small-test": _mixed(30, 28, 63),
+    **suite_sets(_four_kinds(32, 48, 64), _four_kinds(80, 112)),
     "tiny": [("uniform", 16), ("grid", 20), ("sparse", 24)],
     "sizes": [
         ("uniform", 20),

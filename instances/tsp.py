@@ -1,10 +1,11 @@
 """Generated travelling salesman instances, and the named sets of generated and TSPLIB ones."""
 
+from itertools import product
 from math import isqrt, sqrt
 
 import numpy as np
 
-from lkgym.core.collection import Collection
+from lkgym.core.collection import Collection, suite_sets
 from lkgym.errors import require_choice, require_integer
 from lkgym.instances.references import TABLES
 from lkgym.instances.streams import Stream
@@ -60,6 +61,7 @@ _GENERATED = {
     "test": _mixed(30),
     "small-train": _mixed(30, 250, 400),
     "small-test": _mixed(30, 250, 400),
+    **suite_sets([*product(_KINDS, (250, 325, 400))], [*product(_KINDS, (600, 800))]),
     "tiny": list(zip(_KINDS, (150, 200, 250), strict=True)),
     "sizes": list(
         zip(list(_KINDS) * 3, (200, 400, 700, 1000, 2000, 3500, 6000, 10_000, 20_000), strict=True)

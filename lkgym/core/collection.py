@@ -12,6 +12,19 @@ from lkgym.core.instance import Instance
 type Shape = tuple[Any, ...]  # the arguments of a problem's `generate`, after the name
 
 
+SPLITS = ("train", "validation", "test", "large")
+
+
+def split_set(split: str) -> str:
+    return f"suite-{split}"
+
+
+def suite_sets(small: Sequence[Shape], large: Sequence[Shape]) -> dict[str, list[Shape]]:
+    """The sets of the suite's splits, each with several instances of every shape."""
+    shapes = [*small] * 10, [*small] * 3, [*small] * 5, [*large] * 2
+    return dict(zip(map(split_set, SPLITS), shapes, strict=True))
+
+
 class Reference(NamedTuple):
     """A best-known cost: "published" in the literature, or "stored" from our own long runs."""
 
@@ -93,6 +106,11 @@ class Collection:
     @property
     def stored(self) -> str:
         return f"{self.problem}-stored.csv"
+
+    @property
+    def random_play(self) -> str:
+        """The table of what random play reaches on the suite's training instances."""
+        return f"{self.problem}-random.csv"
 
     def make(self, name: str, shape: Shape) -> Instance:
         assert self.generate, f"{self.problem} has shapes, but nothing to generate them with"
