@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -24,12 +25,12 @@ def solve(problem, portfolio, member, budget):
 
 
 def test_every_member_follows_its_compiled_path():
-    members = [
-        (name, portfolio, member)
+    members = {  # each configuration once
+        (name, replace(recipe, speed=1).hashes()): (name, portfolio, recipe.name)
         for name in SHAPES
         for portfolio in portfolio_names(get_problem(name))
-        for member in load_portfolio(portfolio, get_problem(name)).names
-    ]
+        for recipe in load_portfolio(portfolio, get_problem(name)).members
+    }.values()
     runs = [(*member, solve(*member, 3e-4)[0] + SEARCH) for member in members]  # after its set-up
     code = f"from {Path(__file__).stem} import *; print(json.dumps([solve(*run) for run in {runs}]))"
     paths = os.pathsep.join([str(Path(__file__).parent), str(Path(__file__).parents[2])])
