@@ -76,7 +76,7 @@ class Predictor(Agent):
 
     def reset(self, members: Sequence[str], budget: float, rng: np.random.Generator) -> None:
         super().reset(members, budget, rng)
-        if self.model.get("members") != list(members):
+        if len(self.model.get("members", ())) != len(members):
             raise InputError(
                 f"{type(self).__name__} has not been fitted to the members {', '.join(members)}."
             )

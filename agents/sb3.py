@@ -19,8 +19,10 @@ class SB3Learner(NetworkAgent):
     def __init__(self, algorithm: str = "ppo", action: str | None = None, **arguments: Any) -> None:
         for name in arguments:
             require_choice(f"{algorithm} argument", name, (field.name for field in fields(Hyperparameters)))
-        self.arguments = vars(Hyperparameters(algorithm, action, **arguments))
-        self.action = self.arguments["action"]
+        checked = vars(Hyperparameters(algorithm, action, **arguments))
+        self.action, self.seed = checked["action"], checked["seed"]
+        # Only those that were given, since the defaults of the others depend on the task.
+        self.arguments = {name: checked[name] for name in ("algorithm", "action", *arguments)}
 
     def check_ready(self) -> None:
         """Refuse what cannot be trained, before a run does any work."""
@@ -32,4 +34,4 @@ class SB3Learner(NetworkAgent):
 
     def fit(self, training: Training) -> None:
         self.check_ready()
-        self.use(train(training, Hyperparameters(**self.arguments)))
+        self.use(train(training, self.arguments))

@@ -3,6 +3,7 @@ defaults:
   - schema
   - common
   - _self_
+  - task: null
   - experiment: null
   - optional scale: default
   - optional experiment_scale: ${experiment}_${scale}

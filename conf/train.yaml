@@ -4,6 +4,7 @@ defaults:
   - common
   - agent: rl_double
   - _self_
+  - task: null
 
 hydra:
   job:

@@ -3,9 +3,11 @@
 import copy
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
+
+import numpy as np
 
 from lkgym.catalog.problems import ProblemSpec, all_problems, get_problem
 from lkgym.core.instance import Instance
@@ -16,7 +18,8 @@ from lkgym.instances.names import Names, unknown_name
 
 _NAME_ONLY = "lkgym:"  # before a name that a file in the current folder also has
 
-type InstancesSpec = str | os.PathLike[str] | Instance | Iterable[InstancesSpec]
+type InstanceFunction = Callable[[np.random.Generator], Instance]
+type InstancesSpec = str | os.PathLike[str] | Instance | Iterable[InstancesSpec] | InstanceFunction
 
 
 def load(source: str | os.PathLike[str], problem: ProblemSpec | None = None) -> Instance | list[Instance]:
@@ -53,6 +56,8 @@ def _expand(spec: InstancesSpec, names: Names) -> list[Instance]:
         spec = _find(spec, [names])
     if isinstance(spec, Instance):
         return [spec]
+    if callable(spec):
+        raise InputError("A function that draws instances cannot be used here, or as part of a list.")
     if not isinstance(spec, Iterable) or isinstance(spec, Mapping | bytes):
         raise InputError(
             "instances= takes a name, a set's name, a path, an instance or a list of these, "

@@ -12,6 +12,7 @@ lazy from lkgym.core.plugin import Found
 lazy from lkgym.core.problem import Problem
 lazy from lkgym.design.pipeline import design_portfolio
 lazy from lkgym.env.control import ControlEnv
+lazy from lkgym.env.wrappers import CentredObservation, NormalisedReward
 lazy from lkgym.experiment.evaluation import evaluate
 lazy from lkgym.experiment.outcome import EvaluationError
 lazy from lkgym.experiment.statistics.summary import summarise
@@ -24,6 +25,7 @@ lazy from lkgym.problems.qap.instance import QAP
 lazy from lkgym.problems.tsp.instance import TSP
 lazy from lkgym.solving.check import check_solver
 lazy from lkgym.solving.search import solve
+lazy from lkgym.training.datasets import record_dataset
 lazy from lkgym.training.models import save_model, train_model
 
 # In a checkout, agents/, conf/ and instances/ lie beside the package. Installing moves them inside it.
@@ -37,6 +39,7 @@ __all__ = [
     "TSP",
     "Agent",
     "Categorical",
+    "CentredObservation",
     "ControlEnv",
     "EvaluationError",
     "Found",
@@ -45,6 +48,7 @@ __all__ = [
     "Integer",
     "JobShop",
     "LkgymError",
+    "NormalisedReward",
     "Problem",
     "Real",
     "SB3Model",
@@ -53,6 +57,7 @@ __all__ = [
     "design_portfolio",
     "evaluate",
     "load",
+    "record_dataset",
     "register",
     "save_model",
     "solve",

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from numbers import Integral, Real
 from typing import Any
 
+_WHOLE, _NUMBERS = (int, Integral), (float, int, Real)  # the plain types first, which are quick to test
+
 
 class LkgymError(Exception):
     """The base of lkgym's own errors."""
@@ -37,12 +39,12 @@ def require_choice(kind: str, value: Any, choices: Iterable[str]) -> str:
 
 
 def require_integer(name: str, value: Any, low: int, high: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+    if isinstance(value, bool) or not isinstance(value, _WHOLE) or not low <= int(value) <= high:
         raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}.")
     return int(value)
 
 
 def require_number(name: str, value: Any, low: float, high: float) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not low <= float(value) <= high:
+    if isinstance(value, bool) or not isinstance(value, _NUMBERS) or not low <= float(value) <= high:
         raise InputError(f"{name} must be a number from {low:g} to {high:g}, not {value!r}.")
     return float(value)

@@ -23,7 +23,7 @@ import tune_slices
 from measuring import best_costs, command_line, evaluate, gaps, into, show_comparison
 
 from lkgym.catalog.problems import get_problem
-from lkgym.env.settings import Settings
+from lkgym.env.settings import BUDGET
 from lkgym.experiment.table import known_costs
 
 
@@ -63,7 +63,7 @@ def measure(problem: str, part: str, folder: Path, workers: int | None) -> None:
         show("The test set", run(agents | {rule: rule for rule in tune_slices.TIMED}))
     elif part == "long":
         del agents["schedule"]
-        show("Ten times the budget", run(agents, budget=10 * Settings.budget, seeds=1))
+        show("Ten times the budget", run(agents, budget=10 * BUDGET, seeds=1))
     else:
         benchmarks = get_problem(problem).benchmarks()
         names = [name for suite in benchmarks.public for name in benchmarks.suites[suite].split()]

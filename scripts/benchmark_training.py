@@ -14,7 +14,7 @@ from lkgym.agents.sb3 import SB3Learner
 from lkgym.catalog.problems import problem_names
 from lkgym.core.agent import Training
 from lkgym.core.episode import Episode
-from lkgym.env.settings import Settings
+from lkgym.env.settings import BUDGET
 
 
 def measure(problem: str, episodes: int, budget: float, workers: int) -> tuple[float, float]:
@@ -49,7 +49,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--problems", nargs="+", default=problem_names())
     parser.add_argument("--episodes", type=int, default=32)
-    parser.add_argument("--budget", type=float, default=Settings.budget)
+    parser.add_argument("--budget", type=float, default=BUDGET)
     arguments = parser.parse_args()
     measure(arguments.problems[0], 1, 0.001, 1)  # torch imports much on first use
     print("| Problem | Cores | Steps/s | Time in solvers |\n| --- | --- | --- | --- |")

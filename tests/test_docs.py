@@ -15,7 +15,7 @@ BLOCK = re.compile(r"^```(python|yaml)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if "```python" in page.read_text()], ids=lambda page: page.name
 )
-def test_the_examples_run(page, tmp_path):
+def test_the_examples_run(page, tmp_path, monkeypatch):
     program = []
     for language, text in BLOCK.findall(page.read_text()):
         if named := re.match(r"# (\w+\.(py|yaml))\n", text):
@@ -23,6 +23,7 @@ def test_the_examples_run(page, tmp_path):
         elif language == "python":
             program.append(text)
     (tmp_path / "example.py").write_text("\n".join(program))
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
     done = subprocess.run([sys.executable, "example.py"], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 

@@ -11,6 +11,7 @@ from typing import Any
 
 import yaml
 
+from lkgym.core.drawing import DRAWN, DrawnPortfolio
 from lkgym.core.portfolio import Portfolio, Recipe, named_solver
 from lkgym.core.problem import Problem, lineage
 from lkgym.errors import InputError, require_choice, unknown
@@ -18,7 +19,7 @@ from lkgym.files.text import file_error, reading
 from lkgym.usercode.imports import locate
 
 FORMAT_VERSION = 1
-_KEYS = ("version", "problem", "sharing", "agent", "members", "speeds", "expert")
+_KEYS = ("version", "problem", "sharing", "agent", "members", "speeds", "expert", "drawn")
 
 
 def load_portfolio(spec: Any, problem: Problem) -> Portfolio:
@@ -28,6 +29,8 @@ def load_portfolio(spec: Any, problem: Problem) -> Portfolio:
         return _from_document(spec if "members" in spec else {"members": spec}, problem)
     if isinstance(spec, list | tuple):
         parts = [load_portfolio(part, problem) for part in spec]
+        if any(isinstance(part, DrawnPortfolio) for part in parts):
+            raise InputError("A drawn portfolio cannot be part of a list. Give `members` and `drawn: k`.")
         members = tuple(member for part in parts for member in part.members)
         return Portfolio(members, parts[0].sharing if parts else Portfolio.sharing)
     if isinstance(spec, str | os.PathLike):
@@ -57,12 +60,21 @@ def _from_text(text: str, problem: Problem) -> Portfolio:
         return Portfolio((Recipe(text, named_solver(problem, text)),), name=text)
     if text == "default" and problem.solvers:
         return Portfolio(load_portfolio(list(problem.solvers), problem).members, name=text)
+    if text.startswith(DRAWN):
+        return _drawn(text.removeprefix(DRAWN), problem)
     path = Path(os.path.expanduser(text))
     if path.suffix.lower() in (".yaml", ".yml") or (os.path.isfile(path) and path.suffix != ".py"):
         return _from_file(path, problem)
     if "." in text:
         return load_portfolio(locate(text), problem)
     raise unknown(f"{problem.name} portfolio", text, [*portfolio_names(problem), *problem.solvers])
+
+
+def _drawn(count: str, problem: Problem) -> Portfolio:
+    """From the problem's solvers or, if it names none, from those of its default portfolio."""
+    names = [name for name in problem.solvers if name not in problem.undrawn]
+    sources = load_portfolio(dict.fromkeys(names) or "default", problem).recipes
+    return DrawnPortfolio.of(sources, int(count) if count.isdecimal() else count)
 
 
 @cache
@@ -130,7 +142,12 @@ def _from_document(document: Mapping[str, Any], problem: Problem, path: Path | N
         options["expert"] = _recipe("expert", document["expert"], problem, path)
     if path is not None:
         options |= {"name": path.stem, "home": path.absolute().parent}
-    return Portfolio(recipes, **options)
+    portfolio = Portfolio(recipes, **options)
+    if document.get("drawn") is None:
+        return portfolio
+    return replace(
+        DrawnPortfolio.of(recipes, document["drawn"]), **{k: options[k] for k in options.keys() - {"name"}}
+    )
 
 
 def _at_speeds(recipes: tuple[Recipe, ...], speeds: Any) -> tuple[Recipe, ...]:

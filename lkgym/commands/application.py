@@ -24,6 +24,7 @@ from lkgym.commands.compiling import dying_at_once
 from lkgym.commands.exits import message_of, one_message
 from lkgym.commands.overrides import FOLDER_KEYS, as_typed, parse, with_agent_options
 from lkgym.commands.resuming import COMMAND, command_text, resumed, sweep_above
+from lkgym.commands.tasks import add_task_group
 from lkgym.errors import InputError
 from lkgym.files.writing import replace_file
 from lkgym.play.workers import available_cores
@@ -55,6 +56,7 @@ def launch(name: str, task: Task, schema: DictConfig, arguments: Sequence[str] |
         return named_folder(output, resume) or Path("runs", launch_id)
 
     ConfigStore.instance().store("schema", schema)
+    add_task_group()
     OmegaConf.register_new_resolver("folder", lambda *named: str(folder_of(*named)), replace=True)
     OmegaConf.register_new_resolver("launch", lambda: launch_id, replace=True)
     with one_message():

@@ -19,7 +19,7 @@ def compare(agents: Any, job: Job) -> float:
         report(job)
         raise
     report(job)
-    return mean_error(table)
+    return mean_error(table[table.agent.isin(table.attrs.get("given", table.agent))])
 
 
 def report(job: Job) -> None:

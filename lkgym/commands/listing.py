@@ -6,6 +6,7 @@ from importlib import resources
 from lkgym.catalog.portfolios import load_portfolio, portfolio_names
 from lkgym.catalog.problems import get_problem
 from lkgym.env.registration import BUILT_IN
+from lkgym.env.suite import task_names
 from lkgym.instances.catalog import set_names
 from lkgym.instances.library import data_folder, libraries
 from lkgym.play.parsing import built_in_agents
@@ -25,6 +26,8 @@ def list_everything() -> None:
             _row(f"portfolio={portfolio}", ", ".join(loaded.names) + speeds)
         _row("solvers", ", ".join(problem.solvers))
         _row("sets", ", ".join(set_names(problem)))
+    print("\nThe suite's tasks, for task= and lkgym/<task>-v0")
+    _row("", ", ".join(task_names()))
     print(f"\nPublic libraries, in {data_folder()}")
     for library in libraries():
         fetched = (data_folder() / library).is_dir()

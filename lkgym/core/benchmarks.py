@@ -51,6 +51,9 @@ class Benchmarks(NamedTuple):
     baseline: Any = "rl_double"  # the best agent that was found by hand for those
     training: Sequence[Shape] = ()  # other sizes and kinds than "train" has
 
+    # benchmark_learning.py
+    small_public: str = ""  # names, with spaces between: the public instances of the suite's training sizes
+
     # benchmark_speed.py
     large: Sequence[Shape] = ()  # ten times the usual size, and the largest
     overshoot: Sequence[str] = ()  # a small public instance and a large one

@@ -25,10 +25,10 @@ _warm: set[object] = set()  # the problems and solvers that have run in this pro
 
 def warm_up(problem: Problem, instance: Instance, portfolio: Portfolio) -> None:
     """Call each kernel once, off the clock. The first call compiles or loads it, and numba imports more."""
-    kernels = {index: recipe.solver for index, recipe in enumerate(portfolio.members) if recipe.is_kernel}
+    kernels = {index: recipe.solver for index, recipe in enumerate(portfolio.recipes) if recipe.is_kernel}
     parts = {type(problem), *kernels.values()}
     if not parts <= _warm:
-        episode = Episode(problem, instance, portfolio, 0, 1.0, "current", "work")
+        episode = Episode(problem, instance, Portfolio(portfolio.recipes), 0, 1.0, "current", "work")
         for index in [*kernels, *kernels][: len(kernels) + 1]:
             episode.run(index, 0)
             episode.best_solution  # noqa: B018 (reading it calls a kernel)

@@ -1,6 +1,7 @@
 """A solver's declared parameter space: what a portfolio may set, and what portfolio design explores."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -116,6 +117,13 @@ def position(kind: Parameter, value: Any) -> float:
     if kind.log:
         return math.log(value / kind.low) / math.log(kind.high / kind.low)
     return (value - kind.low) / (kind.high - kind.low)
+
+
+def declared(name: str, kind: Parameter) -> str:
+    """A parameter's name, with what its positions from 0 to 1 stand for."""
+    if isinstance(kind, Categorical):
+        return re.sub(r" at 0x\w+", "", f"{name} {list(kind.choices)}")
+    return f"{name} ({type(kind).__name__} {kind.low:g} to {kind.high:g}{', log' * kind.log})"
 
 
 def same_value(first: Any, second: Any) -> bool:

@@ -48,7 +48,7 @@ class Recipe:
     def is_kernel(self) -> bool:
         return isinstance(self.solver, type) and issubclass(self.solver, KernelSolver)
 
-    @property
+    @cached_property
     def space(self) -> Space:
         space = getattr(self.solver, "space", {})
         if not isinstance(space, Mapping) or not all(isinstance(kind, Parameter) for kind in space.values()):
@@ -95,8 +95,13 @@ class Portfolio:
         return tuple(member.name for member in self.members)
 
     @property
+    def recipes(self) -> tuple[Recipe, ...]:
+        """With every solver that it may play."""
+        return self.members
+
+    @property
     def has_plugins(self) -> bool:
-        return not all(member.is_kernel for member in self.members)
+        return not all(recipe.is_kernel for recipe in self.recipes)
 
     @property
     def digest(self) -> str:
@@ -106,7 +111,7 @@ class Portfolio:
     @property
     def handicaps(self) -> str:
         """The speeds that differ from the true ones, as in "tsab=0.001"."""
-        return ", ".join(f"{member.name}={member.speed:g}" for member in self.members if member.speed != 1)
+        return ", ".join(f"{recipe.name}={recipe.speed:g}" for recipe in self.recipes if recipe.speed != 1)
 
     @cached_property
     def searches(self) -> tuple[int, ...]:

@@ -44,6 +44,10 @@ class Problem(ABC):
     revision: ClassVar[int] = 1  # changes whenever search paths or work weights do
     solvers: ClassVar[Mapping[str, Any]] = {}  # for `solver:` in a portfolio: a solver, or its dotted path
     portfolios: ClassVar[Mapping[str, Any]] = {}  # by name; "default" is used when none is asked for
+    undrawn: ClassVar[Sequence[str]] = ()  # the solvers that `drawn:k` leaves out
+    suite: ClassVar[
+        Mapping[str, float]
+    ] = {}  # its tasks in the suite, "Steer" and "Wide", with their budgets
     suffix: ClassVar[str] = ".txt"  # of a solution file
 
     @abstractmethod

@@ -9,7 +9,7 @@ from lkgym.core.portfolio import SHARING
 from lkgym.design.lab import RESPONSES
 from lkgym.design.space import grid_size, varying
 from lkgym.env.control import MAX_SEED
-from lkgym.env.settings import Settings
+from lkgym.env.settings import BUDGET, Settings
 from lkgym.errors import InputError, require_choice, require_integer, require_number
 from lkgym.instances.catalog import InstancesSpec
 
@@ -56,7 +56,7 @@ class Options:
     method: str = "contour"
     comparators: Sequence[str] = ()
     trials: int | None = None
-    budget: float = Settings.budget
+    budget: float = BUDGET
     growth: float | None = None
     clock: str = Settings.clock
     replicates: int = 8

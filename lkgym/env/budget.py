@@ -20,7 +20,11 @@ class BudgetWarning(UserWarning):
 
 
 def check_budget(
-    problem: Problem, instances: Sequence[Instance], settings: ResolvedSettings, begun: Episode | None = None
+    problem: Problem,
+    instances: Sequence[Instance],
+    budget: float,
+    settings: ResolvedSettings,
+    begun: Episode | None = None,
 ) -> None:
     """Warn if set-up alone overruns the budget, and name a budget that suits all these instances.
 
@@ -34,9 +38,9 @@ def check_budget(
             with suppress(Exception):  # the instance's own episodes report a fault
                 episode = settings.episode(problem, instance, 0)
                 longest = max(longest, 0 if episode.optimal else episode.started / TICKS)
-    if longest >= settings.budget:
+    if longest >= budget:
         warnings.warn(
-            f"Building the first solution can take the whole budget of {settings.budget:g} s, and then no "
+            f"Building the first solution can take the whole budget of {budget:g} s, and then no "
             f"member runs. A budget of {float(f'{10 * longest:.1g}'):g} s would leave most of it to them.",
             BudgetWarning,
             stacklevel=2,

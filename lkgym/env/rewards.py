@@ -18,3 +18,4 @@ def anytime(before: Info, after: Info) -> float:
 
 
 REWARDS: dict[str, Reward] = {"improvement": improvement, "anytime": anytime}
+NORMALISED = "normalised"  # the reward that is another function for each instance

@@ -13,8 +13,12 @@ from lkgym.core.instance import Instance
 from lkgym.core.portfolio import SHARING, Portfolio
 from lkgym.core.problem import Problem
 from lkgym.env.actions import ACTIONS
-from lkgym.env.rewards import REWARDS, Reward
-from lkgym.errors import InputError, require_choice, require_integer, require_number, unknown
+from lkgym.env.observers import OBSERVERS
+from lkgym.env.rewards import NORMALISED, REWARDS, Reward
+from lkgym.env.tasks import Budget, checked_budget, draw_budget, draw_portfolio
+from lkgym.errors import InputError, require_choice, require_integer, unknown
+
+BUDGET = 0.25
 
 type PortfolioSpec = (
     str | os.PathLike[str] | Portfolio | Callable[..., Any] | Mapping[str, Any] | Sequence[PortfolioSpec]
@@ -26,22 +30,24 @@ class Settings:
     """How episodes are played.
 
     Args:
-        portfolio: A name, a file, a solver, a mapping from names to members, or a list of these.
-        budget: Seconds an episode.
+        portfolio: A name, a file, a solver, a mapping from names to members, a list of these, or "drawn:k".
+        budget: Seconds an episode, or a range (shortest, longest) in which each episode's is drawn.
         slices: Steps an episode, where actions choose no time. By default 32, or four a member if more.
         action: "select", "timed", "ladder", "weights" or "parameters".
         sharing: "best", "current", "none" or "search". By default the portfolio's own.
         clock: "work", "cpu" or "wall".
-        reward: "improvement", "anytime", or a function of the `info` before and after a step.
+        reward: "improvement", "anytime", "normalised", or a function of the `info` before and after a step.
+        observation: "plain", "centred" or "compact".
     """
 
     portfolio: PortfolioSpec = "default"
-    budget: float = 0.25
+    budget: float | Sequence[float] = BUDGET
     slices: int | None = None
     action: str = "select"
     sharing: str | None = None
     clock: str = "work"
     reward: str | Reward = "improvement"
+    observation: str = "plain"
 
     def resolved(self, problem: Problem) -> ResolvedSettings:
         portfolio = load_portfolio(self.portfolio, problem)
@@ -58,12 +64,15 @@ class Settings:
             ACTIONS[self.action].on(portfolio, 1)  # which refuses members that are not one
         return ResolvedSettings(
             portfolio=portfolio,
-            budget=require_number("The budget in seconds", self.budget, 1e-6, 1e6),
+            budget=checked_budget(self.budget),
             slices=require_integer("slices", slices, 1, MAX_SLICES),
             action=require_choice("action form", self.action, ACTIONS),
             sharing=require_choice("sharing mode", sharing, SHARING),
             clock=require_choice("clock", self.clock, CLOCKS),
-            reward=self.reward if callable(self.reward) else require_choice("reward", self.reward, REWARDS),
+            reward=self.reward
+            if callable(self.reward)
+            else require_choice("reward", self.reward, [*REWARDS, NORMALISED]),
+            observation=require_choice("observation", self.observation, OBSERVERS),
         )
 
 
@@ -71,23 +80,29 @@ class ResolvedSettings(Settings):
     """Checked, with the portfolio loaded and nothing left to a default."""
 
     portfolio: Portfolio
+    budget: Budget
     slices: int
     sharing: str
 
     def episode(self, problem: Problem, instance: Instance, seed: int) -> Episode:
-        return Episode(problem, instance, self.portfolio, seed, self.budget, self.sharing, self.clock)
+        portfolio, budget = (
+            draw_portfolio(self.portfolio, instance, seed),
+            draw_budget(self.budget, instance, seed),
+        )
+        return Episode(problem, instance, portfolio, seed, budget, self.sharing, self.clock)
 
 
 class SettingKeywords(TypedDict, total=False):
     """The fields of `Settings`, in the form that an editor can offer for `**settings`."""
 
     portfolio: PortfolioSpec
-    budget: float
+    budget: float | Sequence[float]
     slices: int | None
     action: str
     sharing: str | None
     clock: str
     reward: str | Reward
+    observation: str
 
 
 def given_settings(function: Callable[..., Any], given: Mapping[str, Any]) -> Settings:

@@ -4,7 +4,9 @@ import json
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
+from lkgym.env.settings import Settings
 from lkgym.experiment.resuming import is_foreign
 from lkgym.experiment.stage import Stage
 from lkgym.play.card import model_at, read_card
@@ -14,12 +16,12 @@ from lkgym.store.plan import Plan
 from lkgym.training.fitting import Trainer
 
 
-def fitted_player(player: Player, trainer: Trainer, stage: Stage, home: Path) -> Player:
+def fitted_player(player: Player, trainer: Trainer, stage: Stage, home: Path, settings: Settings) -> Player:
     """Even a new model is loaded from its files, so that every shard and resumed run plays the same."""
     if not player.spec.needs_fit:
         return player
     model = _played_before(player, trainer, stage) or trainer.fit_once(player, home)
-    return make_player(player.spec.loaded(model), player.problem, trainer.settings)
+    return make_player(player.spec.loaded(model), player.problem, settings)
 
 
 def note_models(
@@ -44,5 +46,12 @@ def _played_before(player: Player, trainer: Trainer, stage: Stage) -> Path | Non
         return model if entry.training == trainer.key(player) else None
     # The hash of its training cannot be made again, so its card has to tell.
     card, recipe = read_card(model), json.loads(json.dumps(player.spec.recipe, default=str))
-    is_same = all(card.agent.get(key, value) == value for key, value in recipe.items())
+    is_same = _agrees(recipe, card.agent)
     return model if is_same and card.instances == [one.digest for one in trainer.instances] else None
+
+
+def _agrees(given: Any, stored: Any) -> bool:
+    """In the keys that both have."""
+    if isinstance(given, dict) and isinstance(stored, dict):
+        return all(_agrees(given[key], stored[key]) for key in given.keys() & stored.keys())
+    return bool(given == stored)

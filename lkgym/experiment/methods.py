@@ -31,7 +31,4 @@ def _arguments(learner: Fits, recorded: dict[str, Any]) -> dict[str, Any]:
         known = all(hasattr(learner, name) for name in parameters)
         return {name: getattr(learner, name) for name in parameters} if known else {}
     defaults = {name: one.default for name, one in parameters.items() if one.default is not one.empty}
-    # A built-in learner that takes any keywords keeps them, with their defaults, as `arguments`.
-    kept = getattr(learner, "arguments", None)
-    seed = kept.get("seed") if isinstance(kept, dict) else getattr(learner, "seed", None)
-    return {"seed": seed} | defaults | recorded
+    return {"seed": getattr(learner, "seed", None)} | defaults | recorded

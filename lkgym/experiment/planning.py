@@ -35,7 +35,7 @@ def _tasks(episodes: Sequence[EpisodeSpec]) -> list[Task]:
     seeds = defaultdict(list)
     for episode in episodes:
         player = episode.player
-        task = episode.instance.digest, player.portfolio_digest, player.settings.budget
+        task = episode.instance.digest, player.portfolio_digest, episode.budget
         seeds[task, player.label].append(episode.seed)
     agents = defaultdict(list)
     for (task, label), own in seeds.items():
@@ -62,5 +62,6 @@ def _entry(player: Player) -> AgentEntry:
         method=method,
         training_seed=training_seed,
         caveat=player.caveat,
+        role=spec.role,
         curve=spec.card.curve if spec.card else {},
     )

@@ -81,7 +81,7 @@ def replay(
             by_agent[episode.player.spec.identity].append(episode)
     chosen = {}
     for own in by_agent.values():
-        count = REPLAYS if is_proof else min(REPLAYS, int(_REPLAY_SECONDS / own[0].player.settings.budget))
+        count = REPLAYS if is_proof else min(REPLAYS, int(_REPLAY_SECONDS / own[0].budget))
         for episode in (own[part * (len(own) - 1) // (REPLAYS - 1)] for part in range(count)):
             if (record := stored(episode)).repeatable:
                 chosen[episode.slot] = replace(episode, audit=False), record

@@ -17,7 +17,11 @@ class NetworkAgent(Agent):
     network: Network | None = None
 
     def use(self, network: Network) -> None:
-        self.network, self.action = network, HEADS[network.head]
+        self.network, self.action, self.observation = network, HEADS[network.head], network.observation
+
+    @property
+    def treats_members_alike(self) -> bool:
+        return bool(self.network and self.network.pooled)
 
     def save(self, folder: Path) -> None:
         write_model(folder, asdict(self._fitted()))
@@ -27,7 +31,7 @@ class NetworkAgent(Agent):
 
     def reset(self, members: Sequence[str], budget: float, rng: np.random.Generator) -> None:
         super().reset(members, budget, rng)
-        if self._fitted().members != len(members):
+        if not self.treats_members_alike and self._fitted().members != len(members):
             raise InputError(f"The network has not been fitted to the members {', '.join(members)}.")
 
     def act(self, observation: np.ndarray, info: Info) -> int | np.ndarray:

@@ -37,23 +37,11 @@ def hold_if_running(env: ControlEnv, running: bool, action: int | np.ndarray, un
     return hold(env, action, until) if running else None
 
 
-def survey(env: ControlEnv, instance: int, seed: int) -> list[np.ndarray]:
-    """What random actions show. The blank observation before the first slice is left out."""
-    space = copy.deepcopy(env.action_space)  # the pool's environments share theirs
-    space.seed(seed)
-    begin(env, instance, seed)
-    seen, ended = [], False
-    while not ended:
-        observation, _, ended, _, _ = env.step(space.sample())
-        seen.append(observation)
-    return seen
-
-
 def play(env: ControlEnv, agent: Agent, instance: int, seed: int) -> float:
     """The return of one episode."""
     observation, info = env.reset(seed=seed, options={"instance": instance})
     agent, total, ended = copy.copy(agent), 0.0, False
-    agent.reset(env.member_names, env.settings.budget, np.random.default_rng(env.episode.stream("agent")))
+    agent.reset(env.member_names, info["budget"], np.random.default_rng(env.episode.stream("agent")))
     while not ended:
         observation, reward, ended, _, info = env.step(agent.act(observation, info))
         total += reward

@@ -91,7 +91,9 @@ def train(training: Training, episodes: int, hidden: int, seed: int) -> Network:
             state["decisions"].append(Decisions(*map(np.array, zip(*rows, strict=True))))
         return [(one[0], float(trial.costs[-1])) for one, trial in zip(asked, trials, strict=True)]
 
-    with training.env_pool(GROUP * training.workers, action="select") as pool:
+    with training.env_pool(
+        GROUP * training.workers, action="select", observation="plain", reward="improvement"
+    ) as pool:
         state = run_rounds(training, ROUNDS, groups * GROUP, play_round)
     instances, costs = zip(*state["played"], strict=True)
     _, first, which = np.unique(instances, return_index=True, return_inverse=True)

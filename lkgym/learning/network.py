@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from lkgym.env.observation import GLOBAL_FIELDS, MEMBER_FIELDS
+from lkgym.env.observers import OBSERVERS
 from lkgym.errors import InputError, require_choice, require_integer
 from lkgym.learning.scaling import Scaling
 
@@ -41,7 +42,12 @@ def member_features(observations: np.ndarray, setups: np.ndarray) -> np.ndarray:
     """[case, member, feature]: the global fields, the log of the set-up's share, and the member's own."""
     own = observations[:, _GLOBAL:].reshape(len(observations), -1, _OWN)
     shared = np.column_stack([observations[:, :_GLOBAL], np.log(setups + 1e-6)])
-    return np.concatenate([shared[:, None].repeat(own.shape[1], axis=1), own], axis=2)
+    return _joined(shared[:, None], own)
+
+
+def _joined(shared: np.ndarray, own: np.ndarray) -> np.ndarray:
+    """From [case, 1, feature] and [case, member, feature]."""
+    return np.concatenate([shared.repeat(own.shape[1], axis=1), own], axis=2)
 
 
 @dataclass(frozen=True)
@@ -51,6 +57,9 @@ class Network:
     Without `phases` it reads the whole observation at once. With them it runs once for each member, on its
     features and on how the time was shared, and adds the member's score for the phases that it would get.
     A layer's arrays may then have a leading axis of members, and only those tell members apart.
+
+    A `pooled` one is that of `MemberPolicy`, for any number of members. It too runs once for each, and its
+    later layers read the mean of all members' units before the member's own.
     """
 
     scaling: Scaling
@@ -59,16 +68,28 @@ class Network:
     head: str = "greedy"  # how the scores become an action
     decisions: int | None = None  # in an episode, evenly spaced; by default one a slice
     phases: np.ndarray | None = None  # [phase, member]
+    observation: str = "plain"  # the form that it reads
+    pooled: bool = False
 
     def __deepcopy__(self, memo: dict[int, object]) -> Self:
         return self
 
     @property
     def members(self) -> int:
-        return (self.scaling.low.size - _GLOBAL) // _OWN if self.phases is None else self.phases.shape[-1]
+        shared, own = self._widths
+        return (self.scaling.low.size - shared) // own if self.phases is None else self.phases.shape[-1]
+
+    @property
+    def _widths(self) -> tuple[int, int]:
+        form = OBSERVERS[self.observation]
+        return len(form.global_fields), len(form.member_fields)
 
     def inputs(self, observations: np.ndarray, setups: np.ndarray) -> np.ndarray:
         """From [case, field], and the share of the budget that had gone before each case's first slice."""
+        if self.pooled:
+            shared, own = self._widths
+            each = observations[:, shared:].reshape(len(observations), -1, own)
+            return self.scaling(_joined(observations[:, None, :shared], each))
         if self.phases is None:
             return self.scaling(observations)
         times = observations[:, None, _GLOBAL + _TIME :: _OWN].repeat(self.members, axis=1)
@@ -78,8 +99,12 @@ class Network:
         """The scores [case, member], and the last hidden layer."""
         for weights, biases in self.layers[:-1]:
             inputs = ACTIVATIONS[self.activation](inputs @ weights + biases)
+            if self.pooled:
+                inputs = _joined(inputs.mean(axis=1, keepdims=True), inputs)
         weights, biases = self.layers[-1]
         scores = np.vecmat(inputs, weights) + biases
+        if self.pooled:
+            return scores[..., 0], inputs
         return (scores if self.phases is None else scores[..., 0] + spans @ self.phases), inputs
 
     def scores(self, observation: np.ndarray, setup: float, span: np.ndarray) -> np.ndarray:
@@ -103,11 +128,13 @@ class Network:
             require_choice("head", fields["head"], HEADS),
             None if decisions is None else require_integer("decisions", decisions, 1, 10**9),
             None if phases is None else _finite(phases),
+            require_choice("observation", fields.get("observation", cls.observation), OBSERVERS),
+            bool(fields.get("pooled")),
         )
         if (network.scaling.low > network.scaling.high).any():
             raise InputError("The model is damaged (the limits of its inputs are reversed).")
         with suppress(ValueError, IndexError, TypeError):
-            blank = np.zeros(_GLOBAL + _OWN * network.members)
+            blank = np.zeros(len(OBSERVERS[network.observation].names([""] * network.members)))
             outputs = len(network.layers[-1][1]) if HEADS[network.head] == "parameters" else network.members
             if network.scores(blank, 0, span(0, 1, 1)).shape == (outputs,):
                 return network

@@ -45,9 +45,13 @@ def log_curve(training: Training, instances: Sequence[int], returns: np.ndarray)
     """Each return is measured against the best on its instance, since the episodes are on different ones."""
     best = np.full(training.instance_count, -np.inf)
     np.maximum.at(best, list(instances), returns)
-    gaps = 100 * (best[list(instances)] - returns)
-    for part in np.array_split(np.arange(len(gaps)), min(_POINTS, len(gaps))):
-        training.log(part[-1] + 1, gaps[part].mean(), MEASURE, "training, exploring")
+    log_means(training, 100 * (best[list(instances)] - returns), MEASURE)
+
+
+def log_means(training: Training, values: np.ndarray, measure: str) -> None:
+    """From a value for each episode."""
+    for part in np.array_split(np.arange(len(values)), min(_POINTS, len(values))):
+        training.log(part[-1] + 1, values[part].mean(), measure, "training, exploring")
 
 
 def _write(file: Path, state: State) -> None:

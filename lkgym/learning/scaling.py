@@ -28,5 +28,10 @@ class Scaling:
         low, high = np.array([mean - reach, mean + reach], float)
         return cls(low, high, 2 * size / (high - low))
 
+    @classmethod
+    def none(cls, fields: int, limit: float) -> Self:
+        """For inputs that are centred already, and within ± limit."""
+        return cls(np.full(fields, -limit), np.full(fields, limit), np.ones(fields))
+
     def __call__(self, values: np.ndarray) -> np.ndarray:
         return (values.clip(self.low, self.high) - (self.low + self.high) / 2) * self.scale

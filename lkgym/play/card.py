@@ -10,13 +10,15 @@ from pathlib import Path
 from typing import Any, get_origin
 
 from lkgym.core.instance import Instance
-from lkgym.core.parameters import Categorical
+from lkgym.core.parameters import declared
 from lkgym.core.portfolio import Portfolio
 from lkgym.core.problem import KernelProblem, Problem
-from lkgym.env.observation import observation_names
+from lkgym.env.observers import OBSERVERS
 from lkgym.env.settings import ResolvedSettings
-from lkgym.errors import InputError
+from lkgym.env.tasks import median_budget
+from lkgym.errors import InputError, require_choice
 from lkgym.files.versioned import stored
+from lkgym.learning.agent import NetworkAgent
 from lkgym.store.plan import PLAN, read_plan
 from lkgym.usercode.identity import identify
 from lkgym.usercode.sources import is_library, module_of
@@ -31,7 +33,7 @@ Curve = dict[str, dict[str, list[list[float]]]]  # measure -> series -> pairs of
 class Card:
     label: str
     agent_class: str  # only ever compared and shown
-    agent: dict[str, Any]  # a built-in agent's name and arguments; empty for a user's class
+    agent: dict[str, Any]  # its arguments, and a built-in agent's name
     problem: str
     revision: str
     portfolio_digest: str
@@ -45,6 +47,8 @@ class Card:
     curve: Curve = field(default_factory=dict)
     knows_code: bool = True  # false in version 1, whose hashes of a user's code cannot be made again
     parameters: list[str] = field(default_factory=list)  # what its actions set, with action=parameters
+    observation_form: str = "plain"
+    members_alike: bool = False  # then it plays any number of them
 
     @classmethod
     def of(
@@ -64,28 +68,31 @@ class Card:
             revision=revision(problem),
             portfolio_digest=settings.portfolio.digest,
             members=list(settings.portfolio.names),
-            observation=list(observation_names(settings.portfolio.names)),
+            observation=list(OBSERVERS[settings.observation].names(settings.portfolio.names)),
             action=settings.action,
             slices=settings.slices,
             sharing=settings.sharing,
-            budget=settings.budget,
+            budget=median_budget(settings.budget),
             instances=[instance.digest for instance in instances],
             parameters=_scales(settings.portfolio) if settings.action == "parameters" else [],
+            observation_form=settings.observation,
+            members_alike=isinstance(agent, NetworkAgent) and agent.treats_members_alike,
         )
 
     def text(self) -> str:
         return json.dumps({"version": CARD_VERSION, **asdict(self)}, default=str) + "\n"
 
-    def require_usable(self, label: str, problem: str, portfolio: Portfolio) -> None:
-        names = list(observation_names(portfolio.names))
-        if self.problem != problem:
-            cause = f"for the problem {self.problem}, not {problem}"
-        elif self.members != list(portfolio.names):
+    def require_usable(self, label: str, portfolio: Portfolio) -> None:
+        """A model plays any task whose spaces it fits."""
+        observer = OBSERVERS[require_choice("observation", self.observation_form, OBSERVERS)]
+        names = list(observer.names(self.members))
+        if len(self.members) != len(portfolio.names) and not self.members_alike:
             cause = f"with the members {', '.join(self.members)}, not {', '.join(portfolio.names)}"
+            cause += ", and their number must be the same"
         elif self.observation != names:
             differing = ", ".join(sorted(set(self.observation) ^ set(names))[:5]) or "their order"
             cause = f"on another observation layout (the fields differ in: {differing})"
-        elif self.parameters and self.parameters != _scales(portfolio):
+        elif self.parameters and len(self.parameters) != len(_scales(portfolio)):
             cause = f"to set {', '.join(self.parameters)}, not {', '.join(_scales(portfolio))}"
         else:
             return
@@ -96,26 +103,27 @@ class Card:
             return self.portfolio_digest == portfolio.digest
         return self.members == list(portfolio.names)
 
-    def caveat(self, revision: str, portfolio: Portfolio) -> str:
-        """How the members differ from those that it was trained with, if they do."""
+    def caveat(self, problem: str, revision: str, portfolio: Portfolio) -> str:
+        """How the task differs from the one that it was trained on, if it does."""
+        if self.problem != problem:
+            return f"transferred from the problem {self.problem}"
         compared = slice(None if self.knows_code else 1)  # the parts of a revision
         causes = []
         if self.revision.split("+")[compared] != revision.split("+")[compared]:
             causes.append(f"on solver revision {self.revision}")
-        if not self.is_for(portfolio):
+        if self.members != list(portfolio.names):
+            causes.append("with other members")
+        elif not self.is_for(portfolio):
             causes.append("with other member parameters")
+        if self.parameters and self.parameters != _scales(portfolio):
+            causes.append("to set other parameters")
         return f"trained {' and '.join(causes)}" if causes else ""
 
 
 def _scales(portfolio: Portfolio) -> list[str]:
     """The live parameters, each with what its positions from 0 to 1 stand for."""
-    first, scales = portfolio.members[0], []
-    for name in first.live:
-        if isinstance(kind := first.space.get(name), Categorical):
-            scales.append(re.sub(r" at 0x\w+", "", f"{name} {list(kind.choices)}"))
-        elif kind:
-            scales.append(f"{name} ({type(kind).__name__} {kind.low:g} to {kind.high:g}{', log' * kind.log})")
-    return scales
+    first = portfolio.members[0]
+    return [declared(name, first.space[name]) for name in first.live if name in first.space]
 
 
 def is_built_in(problem: Problem) -> bool:

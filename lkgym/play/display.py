@@ -16,6 +16,7 @@ from rich.text import Text
 from lkgym.core.episode import warm_up
 from lkgym.core.instance import Instance
 from lkgym.env.budget import check_budget
+from lkgym.env.tasks import ends
 from lkgym.play.player import Player
 
 _LOG_EVERY = 10.0  # seconds between lines, where there is no terminal to draw a bar on
@@ -102,4 +103,4 @@ def prepare(players: Sequence[Player], instances: Sequence[Instance], show: bool
     with event.install_listener("numba:compile", _Announcer(show)):
         for player in players:
             warm_up(problem, instances[0], player.played)
-    check_budget(problem, instances, players[0].settings)
+    check_budget(problem, instances, ends(players[0].settings.budget)[0], players[0].settings)

@@ -194,10 +194,10 @@ def _built(target: Any, arguments: Config, name: str | None) -> AgentSpec:
 
 
 def _recipe_of(learner: Fits, name: str | None, arguments: Config | None) -> Config:
-    """The name and arguments that rebuild a built-in learner. A user's class has none."""
+    """The name and arguments that rebuild a built-in learner. A user's class has only arguments."""
     options = {k: v for k, v in built_in_agents().items() if v["_target_"] == class_name(type(learner))}
     if not options:
-        return {}
+        return {key: value for key, value in (arguments or {}).items() if key != "name"}
     if arguments is None:  # one that was built by hand keeps them as attributes
         own, parameters = vars(learner), inspect.signature(type(learner)).parameters
         arguments = own.get("arguments") or {key: own[key] for key in parameters if key in own}

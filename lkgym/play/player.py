@@ -9,12 +9,14 @@ import numpy as np
 from lkgym.agents.expert import Expert
 from lkgym.catalog.portfolios import expert_of, load_portfolio
 from lkgym.core.agent import Agent, Resets
-from lkgym.core.instance import Instance
 from lkgym.core.portfolio import Portfolio
 from lkgym.core.problem import Problem
 from lkgym.env.control import ControlEnv
+from lkgym.env.rewards import NORMALISED
 from lkgym.env.settings import ResolvedSettings, Settings
+from lkgym.env.tasks import median_budget
 from lkgym.hashing import digest
+from lkgym.instances.catalog import InstancesSpec
 from lkgym.play.card import is_built_in, revision, shipped_model
 from lkgym.play.spec import AgentSpec
 from lkgym.usercode.sources import module_of
@@ -39,6 +41,7 @@ class Player:
             usual = None  # a live search holds the best already
         sharing = traits.sharing or settings.sharing or usual
         own = replace(settings, portfolio=portfolio, action=traits.action, slices=slices, sharing=sharing)
+        own = replace(own, observation=traits.observation or settings.observation)
         expert = expert_of(portfolio, problem) if isinstance(spec.agent, Expert) else None
         return cls(spec, problem, own.resolved(problem), expert)
 
@@ -63,12 +66,15 @@ class Player:
         """A hash of all that its episodes depend on, besides their tasks and seeds."""
         own = self.settings
         setting = self.problem.name, self.revision, own.slices, own.action, own.sharing, own.clock
-        return digest(self.spec.identity, setting, *([self.expert.digest] if self.expert else []))
+        more = [self.expert.digest] if self.expert else []
+        more += [own.observation] if own.observation != Settings.observation else []
+        return digest(self.spec.identity, setting, *more)
 
     @property
     def caveat(self) -> str:
-        """How the members differ from those that its model was trained with."""
-        return self.spec.card.caveat(self.revision, self.settings.portfolio) if self.spec.card else ""
+        """How the task differs from the one that its model was trained on."""
+        card = self.spec.card
+        return card.caveat(self.problem.name, self.revision, self.settings.portfolio) if card else ""
 
     @property
     def has_built_in_agent(self) -> bool:
@@ -82,27 +88,34 @@ class Player:
 
     @property
     def code(self) -> list[Any]:
-        solvers = [member.solver for member in self.played.members]
+        solvers = [recipe.solver for recipe in self.played.recipes]
         return [self.spec.code, self.problem, self.settings.reward, *solvers]
 
-    def make_env(self, *instances: Instance) -> ControlEnv:
+    def make_env(self, instances: InstancesSpec, rewarded: bool = False) -> ControlEnv:
+        """No agent sees a reward while it plays, and the normalised one would cost episodes of its own."""
         settings: dict[str, Any] = vars(self.settings) | {"portfolio": self.played}
-        env = ControlEnv(self.problem, list(instances), **settings)
+        if settings["reward"] == NORMALISED and not rewarded:
+            settings["reward"] = Settings.reward
+        env = ControlEnv(self.problem, instances, **settings)
         env.checks_budget = False  # `prepare` has, once for all the episodes
         return env
 
-    def started(self, agent: Agent, stream: int) -> Agent:
+    def started(self, agent: Agent, budget: float, stream: int) -> Agent:
         if isinstance(agent, Resets):
-            agent.reset(self.settings.portfolio.names, self.settings.budget, np.random.default_rng(stream))
+            agent.reset(self.settings.portfolio.names, budget, np.random.default_rng(stream))
         return agent
 
 
 def make_player(spec: AgentSpec, problem: Problem, settings: Settings) -> Player:
     """A learner gets the model that is shipped for this portfolio, if any. A model must suit the members."""
     player = Player.of(spec, problem, settings)
-    portfolio, budget, home = player.settings.portfolio, player.settings.budget, spec.traits.shipped
+    portfolio, budget, home = (
+        player.settings.portfolio,
+        median_budget(player.settings.budget),
+        spec.traits.shipped,
+    )
     if home and spec.needs_fit and (model := shipped_model(home, problem.name, portfolio, budget)):
         player = Player.of(spec.loaded(model), problem, settings)
     if player.spec.card:
-        player.spec.card.require_usable(spec.label, problem.name, portfolio)
+        player.spec.card.require_usable(spec.label, portfolio)
     return player

@@ -4,15 +4,18 @@ import copy
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
+import gymnasium
 import numpy as np
 
+from lkgym.agents.hindsight import Hindsight
 from lkgym.core.clock import TICKS, timer
 from lkgym.core.episode import Episode
 from lkgym.core.instance import Instance
 from lkgym.core.record import Record, Rollout
 from lkgym.env.control import ControlEnv
+from lkgym.env.tasks import draw_budget
 from lkgym.errors import InputError, LkgymError
 from lkgym.play.player import Player
 from lkgym.play.workers import show_life
@@ -37,9 +40,13 @@ class EpisodeSpec:
         return self.player.label, self.instance.digest, self.seed
 
     @property
+    def budget(self) -> float:
+        return draw_budget(self.player.settings.budget, self.instance, self.seed)
+
+    @property
     def key(self) -> str:
         player = self.player
-        return episode_key(player.identity, player.portfolio_digest, player.settings.budget, *self.slot[1:])
+        return episode_key(player.identity, player.portfolio_digest, self.budget, *self.slot[1:])
 
     def run(self) -> Record:
         """Its record, without a key. A policy or member that raises loses this episode and no other."""
@@ -70,17 +77,19 @@ class EpisodeSpec:
 
 def play(
     player: Player,
-    env: ControlEnv,
+    env: gymnasium.Env[np.ndarray, Any],
     seed: int,
     before_step: Callable[[Episode], None] | None = None,
     steps: list[Step] | None = None,
 ) -> Episode:
     """Run an episode to its end. On a real clock, the agent's thinking is charged to it."""
     observation, info = env.reset(seed=seed)
-    episode = env.episode
+    episode = cast(ControlEnv, env.unwrapped).episode
     agent, clock = copy.deepcopy(player.spec.agent), timer(episode.clock)
+    if isinstance(agent, Hindsight):
+        agent.choose(episode, show_life)
     mark = clock() if clock else 0
-    player.started(agent, episode.stream("agent"))
+    player.started(agent, info["budget"], episode.stream("agent"))
     if clock:
         episode.charge(clock() - mark)
     ended = False
@@ -104,7 +113,10 @@ def _audit(player: Player, stream: int, steps: list[Step]) -> None:
     """Show fresh copies the same observations. The odd step in between puts any counter out of phase."""
     for replay in (steps, steps[:1], steps):
         try:
-            agent, same = player.started(copy.deepcopy(player.spec.agent), stream), True
+            agent, same = (
+                player.started(copy.deepcopy(player.spec.agent), steps[0][1]["budget"], stream),
+                True,
+            )
             for seen, info, action in replay:
                 show_life()
                 same = same and _equal(agent.act(seen.copy(), info.copy()), action)

@@ -27,7 +27,7 @@ class Runner(Workers):
 
     def play(self, episodes: Sequence[EpisodeSpec]) -> Iterator[Record]:
         """Each episode's record, as it finishes."""
-        budgets = [episode.player.settings.budget for episode in episodes]
+        budgets = [episode.budget for episode in episodes]
         is_small = len(episodes) < 2 or (not self._asked and len(self) < 2 and sum(budgets) < _WORTH_WORKERS)
         count, waiting = min(self.count, 1) if is_small else self.count, dict(enumerate(episodes))
         if count > 1 or (count and not all(episode.player.is_built_in for episode in episodes)):
@@ -43,8 +43,13 @@ class Runner(Workers):
 
 
 def packer_for(player: Player) -> Callable[[Any], bytes]:
-    parameters = [member.parameters for member in player.played.members]
-    packer = Packer([]) if player.is_built_in else Packer(player.code, player.spec.agent, parameters)
+    if player.is_built_in:
+        return packer_of([])
+    return packer_of(player.code, player.spec.agent, [recipe.parameters for recipe in player.played.recipes])
+
+
+def packer_of(code: Sequence[Any], *values: Any) -> Callable[[Any], bytes]:
+    packer = Packer(list(code), *values)
 
     def pack(job: Any) -> bytes:
         try:

@@ -2,17 +2,19 @@
 
 import copy
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
-from gymnasium import ActionWrapper, ObservationWrapper
+from gymnasium import ActionWrapper, ObservationWrapper, spaces
 lazy import torch
 lazy from stable_baselines3.common.base_class import BaseAlgorithm
 lazy from stable_baselines3.common.vec_env import VecNormalize
 
 from lkgym.core.agent import Agent
 from lkgym.env.actions import ACTIONS
-from lkgym.env.observation import observation_names
+from lkgym.env.observers import OBSERVERS, centred_form, form_of
+from lkgym.env.wrappers import CentredObservation
 from lkgym.errors import InputError
 from lkgym.play.card import Card
 
@@ -38,6 +40,9 @@ class SB3Model(Agent):
     ) -> None:
         self.policy, self.deterministic = _snapshot(model.policy), deterministic
         self.action = _FORMS.get(type(model.action_space).__name__, "select")
+        form = form_of(model.observation_space, _members(model.action_space))
+        is_centred = np.min(getattr(model.observation_space, "low", 0)) < 0
+        self.observation: str = form.name if form else "compact" if is_centred else "plain"
         normaliser = model.get_vec_normalize_env() if normaliser is None else normaliser
         if normaliser is not None and not hasattr(normaliser, "normalize_obs"):
             raise InputError(f"The normaliser must be a VecNormalize, not {normaliser!r}.")
@@ -57,15 +62,20 @@ class SB3Model(Agent):
         """A model that still has its environment is checked like a saved one."""
         if env is None or getattr(env.unwrapped, "closed", False) or not env.has_attr("member_names"):
             return
-        if any(any(env.env_is_wrapped(kind)) for kind in (ObservationWrapper, ActionWrapper)):
+        # Only the outermost of these matters, since CentredObservation ignores what lies inside it.
+        changes = env.get_attr("observation") if any(env.env_is_wrapped(ObservationWrapper)) else []
+        is_centred = {type(change.__self__) for change in changes} == {CentredObservation}
+        if any(env.env_is_wrapped(ActionWrapper)) or (changes and not is_centred):
             raise InputError(
                 "The model was trained under a Gymnasium wrapper that changes observations or actions, and "
-                "agents play without wrappers. Normalise with VecNormalize, or give a function that makes "
-                "the same change around model.predict."
+                "agents play without wrappers. Use VecNormalize or CentredObservation, or give a function "
+                "that makes the same change around model.predict."
             )
         problem, settings = env.get_attr("problem", 0)[0], env.get_attr("settings", 0)[0]
         instances = {one.digest: one for each in env.get_attr("instances") for one in each}
-        self.action = settings.action
+        if is_centred:
+            settings = replace(settings, observation=centred_form(settings.sharing))
+        self.action, self.observation = settings.action, settings.observation
         self.card = Card.of(label, self, {}, problem, settings, list(instances.values()))
 
     def __deepcopy__(self, memo: Any) -> SB3Model:
@@ -73,7 +83,7 @@ class SB3Model(Agent):
 
     def reset(self, members: Sequence[str], budget: float, rng: np.random.Generator) -> None:
         super().reset(members, budget, rng)
-        shape, space = (len(observation_names(members)),), self.policy.action_space
+        shape, space = OBSERVERS[self.observation].space(members).shape, self.policy.action_space
         if self.action != "parameters":  # whose number the environment checks
             space = ACTIONS[self.action](len(members), 1).space()
         if self.policy.observation_space.shape != shape or self.policy.action_space != space:
@@ -93,6 +103,13 @@ class SB3Model(Agent):
             first = np.array([info["step"] == 0])
             action, self._state = self.policy.predict(observation, self._state, first, self.deterministic)
         return action
+
+
+def _members(actions: Any) -> int:
+    """As many as the space has, unless it sets parameters."""
+    if isinstance(actions, spaces.MultiDiscrete):
+        return int(actions.nvec[0])
+    return int(actions.n) if isinstance(actions, spaces.Discrete) else spaces.flatdim(actions)
 
 
 def _snapshot(policy: Any) -> Any:

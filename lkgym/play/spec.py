@@ -19,6 +19,7 @@ class Traits:
     """What a class or a function may declare in attributes. `Agent` and `Learner` say what each means."""
 
     action: str = "select"
+    observation: str | None = None
     slices: int | None = None
     usual_slices: int | None = None
     sharing: str | None = None
@@ -27,7 +28,14 @@ class Traits:
     shipped: Path | None = None
 
 
-REQUESTS = ("action", "slices", "usual_slices", "sharing", "usual_sharing")  # a config may set these too
+REQUESTS = (
+    "action",
+    "observation",
+    "slices",
+    "usual_slices",
+    "sharing",
+    "usual_sharing",
+)  # a config may set these too
 
 
 @dataclass(frozen=True)
@@ -37,9 +45,10 @@ class AgentSpec:
     code: Any  # the class, function or object that was given
     state: Any = None  # what else identifies it: arguments, or a model's files
     requests: Mapping[str, Any] = field(default_factory=dict)  # traits that its config sets
-    recipe: dict[str, Any] = field(default_factory=dict)  # the name and arguments of a built-in learner
+    recipe: dict[str, Any] = field(default_factory=dict)  # a learner's arguments, and a built-in one's name
     card: Card | None = None
     model: Path | None = None  # the folder that it was loaded from
+    role: str = ""  # in a task's score
 
     @cached_property
     def identity(self) -> str:
@@ -52,7 +61,13 @@ class AgentSpec:
         declared = {trait.name: getattr(source, trait.name, None) for trait in fields(Traits)}
         traits = Traits(**{k: v for k, v in (declared | dict(self.requests)).items() if v is not None})
         if card := self.card:
-            return replace(traits, action=card.action, usual_slices=card.slices, usual_sharing=card.sharing)
+            return replace(
+                traits,
+                action=card.action,
+                observation=card.observation_form,
+                usual_slices=card.slices,
+                usual_sharing=card.sharing,
+            )
         return traits
 
     @property

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from lkgym.agents.hindsight import Hindsight
 from lkgym.catalog.portfolios import load_portfolio
 from lkgym.catalog.problems import ProblemSpec, get_problem, problem_names
 from lkgym.core.clock import TICKS, wall_ticks
@@ -20,6 +21,7 @@ from lkgym.core.portfolio import Portfolio
 from lkgym.core.problem import Problem
 from lkgym.env.control import MAX_SEED
 from lkgym.env.settings import PortfolioSpec, Settings
+from lkgym.env.tasks import one_budget
 from lkgym.errors import InputError, LkgymError, require_choice, require_integer
 from lkgym.instances.catalog import InstancesSpec, load, resolve
 from lkgym.instances.references import reference
@@ -83,7 +85,7 @@ def solve(
     Raises:
         LkgymError: If a member or the agent fails. Its `result` is the best so far.
     """
-    settings = Settings(portfolio, budget, clock=clock)
+    settings = Settings(portfolio, one_budget(budget), clock=clock)
     search = Search(*one_instance(instance, problem), settings, agent, seed, workers)
     show = shown(progress)
     search.compile(show)
@@ -119,6 +121,8 @@ class Search:
                 f"agent={label} problem={self.problem.name} portfolio=... output=FOLDER`, and give FOLDER as "
                 "the agent."
             )
+        if isinstance(spec.agent, Hindsight):
+            raise InputError("The agent hindsight spends many budgets on its choice, so solve cannot use it.")
         if self.player.caveat:
             warnings.warn(f"The model {label!r} was {self.player.caveat}.", stacklevel=3)
         self._episodes: dict[int, Episode] = {}

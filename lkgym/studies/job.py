@@ -11,6 +11,8 @@ from filelock import FileLock
 lazy import pandas as pd
 
 from lkgym.catalog.problems import get_problem
+from lkgym.core.drawing import DRAWN
+from lkgym.env.tasks import one_budget
 from lkgym.errors import InputError, require_choice
 from lkgym.experiment.evaluation import Experiment, require_shard, run_experiment
 from lkgym.experiment.keys import experiment_of
@@ -80,6 +82,9 @@ class StudyJob:
 def run_study(config: dict[str, Any], destination: Destination, show: bool = False) -> None:
     given = config["study"].get("name") if isinstance(config["study"], Mapping) else None
     name = require_choice("study", given, EXPERIMENTS)
+    one_budget(config["budget"])
+    if str(config["portfolio"]).startswith(DRAWN):
+        raise InputError("An experiment studies the members of one portfolio, so that cannot be drawn.")
     shard, shards = require_shard(config["shard"], config["shards"])
     with claimed(destination, name, config=config, shard=shard, shards=shards) as folder:
         importlib.import_module(f"lkgym.studies.{name}").run(StudyJob(config, folder, show))

@@ -19,10 +19,12 @@ from lkgym.core.problem import Problem
 from lkgym.core.record import Record
 from lkgym.env.control import ControlEnv
 from lkgym.env.settings import Settings, given_settings
+from lkgym.env.tasks import median_budget
 from lkgym.errors import InputError, LkgymError
 from lkgym.files.writing import make_folder, writing
 from lkgym.hashing import digest
-from lkgym.instances.catalog import InstancesSpec, resolve
+from lkgym.instances.catalog import InstancesSpec
+from lkgym.instances.drawn import training_instances
 from lkgym.play.card import CARD, Card, Curve
 from lkgym.play.display import counting
 from lkgym.play.parsing import parse_agent, parse_agents
@@ -60,12 +62,12 @@ class Trainer:
         self._records: dict[str, Record] = {}
         resolved = settings.resolved(problem)
         self.members: tuple[str, ...] = resolved.portfolio.names
-        self.budget: float = resolved.budget
+        self.budget: float = median_budget(resolved.budget)
         self.workers: int = max(runner.count, 1)
 
     @cached_property
     def instances(self) -> list[Instance]:
-        instances = resolve(self._spec, self._problem)
+        instances = training_instances(self._spec, self._problem)
         require_apart(instances, self._held_out)
         return instances
 
@@ -93,10 +95,10 @@ class Trainer:
     def make_env(self, **settings: Any) -> ControlEnv:
         given_settings(self.make_env, settings)
         changed = replace(self._player.settings, **settings).resolved(self._problem)
-        return replace(self._player, settings=changed).make_env(*self.instances)
+        return replace(self._player, settings=changed).make_env(self.instances, rewarded=True)
 
     def env_pool(self, count: int, **settings: Any) -> ParallelEnvs:
-        return ParallelEnvs(self._player, self.make_env(**settings), count, self._runner.count)
+        return ParallelEnvs(self.make_env(**settings), count, self._runner.count, [self._player.spec.code])
 
     def run(self, agents: Mapping[str, Any], seeds: int = 1) -> list[Record]:
         specs = parse_agents(agents, self.members)
@@ -108,7 +110,7 @@ class Trainer:
 
     def play(self, episodes: Sequence[tuple[Agent, int, int]]) -> list[Any]:
         own, specs = self._player.settings, []
-        settings = replace(self.settings, slices=own.slices, sharing=own.sharing)
+        settings = replace(self.settings, slices=own.slices, sharing=own.sharing, observation=own.observation)
         for number, (agent, index, seed) in enumerate(episodes):
             player = Player.of(parse_agent(agent, str(number)), self._problem, settings)
             specs.append(EpisodeSpec(player, self.instances[index], seed, observed=True))
@@ -124,7 +126,7 @@ class Trainer:
 
     def key(self, player: Player) -> str:
         """A hash of all that the player's model would depend on."""
-        own, instances = player.settings, [one.digest for one in self.instances]
+        own, instances = self.settings.resolved(self._problem), [one.digest for one in self.instances]
         return digest(player.identity, player.portfolio_digest, own.budget, identify(own.reward), instances)
 
     def fit_once(self, player: Player, models: Path) -> Path:
@@ -138,7 +140,8 @@ class Trainer:
     def fit(self, player: Player, folder: Path, checkpoints: Path) -> None:
         """Fit a copy of the player's agent, and save it as a new folder."""
         spec = player.spec.copied()
-        self._player, self._checkpoints, self._curve = player, checkpoints, {}
+        self._player = Player.of(player.spec, self._problem, self.settings)
+        self._checkpoints, self._curve = checkpoints, {}
         spec.learner.fit(self)
         fitted = Player.of(spec, self._problem, self.settings)
         write_model(spec.label, fitted, self.instances, folder, self._curve)

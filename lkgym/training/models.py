@@ -4,11 +4,13 @@ import os
 from pathlib import Path
 from typing import Unpack
 
-from lkgym.catalog.problems import ProblemSpec, get_problem
-from lkgym.env.settings import SettingKeywords, given_settings
+from lkgym.catalog.problems import ProblemSpec
+from lkgym.env.control import stands_for
+from lkgym.env.settings import SettingKeywords
 from lkgym.errors import InputError
 from lkgym.files.writing import make_folder, writing
-from lkgym.instances.catalog import InstancesSpec, resolve
+from lkgym.instances.catalog import InstancesSpec
+from lkgym.instances.drawn import training_instances
 from lkgym.play.display import prepare, shown
 from lkgym.play.parsing import AgentLike, parse_agent
 from lkgym.play.player import Player
@@ -21,7 +23,7 @@ def train_model(
     env: ProblemSpec,
     output: str | os.PathLike[str],
     *,
-    instances: InstancesSpec = "train",
+    instances: InstancesSpec | None = None,
     workers: int | None = None,
     progress: bool | None = None,
     **settings: Unpack[SettingKeywords],
@@ -34,12 +36,13 @@ def train_model(
         agent: A learner, or its name or config.
         env: A Gymnasium id, a problem or its name.
         output: A new or empty folder for the model.
-        instances: What to train on.
+        instances: What to train on. The default is the set or split `train`.
         workers: How many cores to use. The default is all.
         progress: Whether to show progress. The default is on a terminal.
         **settings: The environment's, such as `portfolio` and `budget`.
     """
-    problem, folder, given = get_problem(env), _new_folder(output), given_settings(train_model, settings)
+    problem, instances, given = stands_for(env, None, instances, train_model, settings)
+    folder = _new_folder(output)
     player, show = Player.of(parse_agent(agent), problem, given), shown(progress)
     with Runner(workers) as runner:
         trainer = Trainer(problem, given, instances, [], runner, show)
@@ -53,7 +56,7 @@ def save_model(
     env: ProblemSpec,
     output: str | os.PathLike[str],
     *,
-    instances: InstancesSpec = "train",
+    instances: InstancesSpec | None = None,
     **settings: Unpack[SettingKeywords],
 ) -> Path:
     """Save a learner that is already fitted, and return the model's folder.
@@ -62,13 +65,14 @@ def save_model(
         agent: The learner.
         env: The Gymnasium id, problem or problem's name that it was trained on.
         output: A new or empty folder for the model.
-        instances: What it was trained on.
+        instances: What it was trained on. The default is the set or split `train`.
         **settings: Those of the environment that it was trained in.
     """
-    problem, spec, folder = get_problem(env), parse_agent(agent), _new_folder(output)
-    player = Player.of(spec, problem, given_settings(save_model, settings))
+    problem, instances, given = stands_for(env, None, instances, save_model, settings)
+    spec, folder = parse_agent(agent), _new_folder(output)
+    player = Player.of(spec, problem, given)
     label = spec.recipe.get("name", type(spec.agent).__name__)
-    write_model(label, player, resolve(instances, problem), folder, {})
+    write_model(label, player, training_instances(instances, problem), folder, {})
     return folder
 
 

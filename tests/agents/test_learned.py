@@ -81,8 +81,8 @@ def test_members_that_all_do_the_same_still_give_a_model(name):
 def test_the_shipped_models_fit_the_solvers_and_never_saw_a_test_instance(name):
     problem, card = get_problem(name), read_card(SHIPPED / name)
     portfolio = load_portfolio("default", problem)
-    card.require_usable("learned", name, portfolio)
-    assert card.caveat(revision(problem), portfolio) == ""
+    card.require_usable("learned", portfolio)
+    assert card.caveat(name, revision(problem), portfolio) == ""
     assert not {instance.digest for instance in lkgym.load("test", name)} & set(card.instances)
     assert lkgym.solve(lkgym.load("tiny", name)[0], 0.005, agent="learned", clock="work").agent == "learned"
 

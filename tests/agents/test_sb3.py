@@ -1,14 +1,20 @@
 import copy
 import subprocess
 import sys
+import warnings
 
 import gymnasium as gym
 import numpy as np
 import pytest
 
 import lkgym
+from lkgym.catalog.portfolios import load_portfolio
 from lkgym.env.registration import BUILT_IN
+from lkgym.env.settings import Settings
+from lkgym.env.suite import task_names
 from lkgym.learning import rounds
+from lkgym.play.parsing import parse_agent
+from lkgym.play.player import make_player
 from tests.learning.steered import Dial, dials
 from tests.toys import Descent, walkers
 
@@ -16,6 +22,8 @@ sb3 = pytest.importorskip("stable_baselines3")
 
 from stable_baselines3.common.env_checker import check_env  # noqa: E402
 from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize  # noqa: E402
+
+from lkgym.sb3 import MemberPolicy  # noqa: E402
 
 TOY = {"portfolio": walkers(0, 0, 400, 0, noise=3), "budget": 1.0, "workers": 1}
 NAMES = ["ppo", "a2c", "dqn", "sac"]
@@ -33,6 +41,36 @@ def trained(name, folder, env=Descent, **changes):
 @pytest.mark.parametrize("env_id", [env_id for env_id, _ in BUILT_IN.values()])
 def test_the_environments_pass_sb3_s_checker(env_id):
     check_env(gym.make(env_id, budget=0.02))
+
+
+@pytest.mark.parametrize("task", task_names())
+def test_the_suite_passes_sb3_s_checker(task):
+    with warnings.catch_warnings(action="error"):
+        check_env(gym.make(f"lkgym/{task}-v0"))
+
+
+def test_a_model_of_anonymous_members_plays_another_problem_and_width_with_a_label(tmp_path):
+    task = {"portfolio": {"drawn": 4, "members": dials()}, "budget": 1.0, "workers": 0}
+    agent = {"name": "ppo", "episodes": 4, "parallel": 4, "held_out": 0}
+    folder = lkgym.train_model(agent, Descent, tmp_path / "model", **task)
+    small = {"instances": "tiny", "budget": 0.001, "seeds": 1, "workers": 0}
+    table = lkgym.evaluate({"mine": folder}, "lkgym/QAP-Wide-v0", output=tmp_path / "run", **small)
+    assert table.agent.tolist().count("mine") == 3
+    assert "transferred from the problem descent" in (tmp_path / "run/report.html").read_text()
+
+
+@pytest.mark.parametrize("loaded", [False, True])
+def test_a_user_s_model_sees_the_observation_that_it_was_trained_on(loaded):
+    env = lkgym.CentredObservation(
+        lkgym.ControlEnv(Descent, portfolio=TOY["portfolio"], budget=1.0, slices=8)
+    )
+    model = sb3.PPO(MemberPolicy, lkgym.NormalisedReward(env), seed=1)
+    model.env = None if loaded else model.env
+    observation, info = env.reset(seed=0, options={"instance": "test0"})
+    for _ in range(8):
+        observation, *_, info = env.step(model.predict(observation, deterministic=True)[0])
+    table = run(model, instances="test0", slices=8, workers=0).filter(like="time:")
+    assert table.iloc[0].tolist() == pytest.approx(info["member_time"]) and max(info["member_time"]) < 1
 
 
 def test_stock_ppo_runs_on_the_environment_as_it_stands():
@@ -55,18 +93,21 @@ def test_an_agent_learns_to_change_a_parameter_during_the_run(name):
 @pytest.mark.parametrize(
     "change",
     [
-        {"live": ("heat",)},
         {"live": ("step", "heat")},
         {"space": Dial.space | {"heat": lkgym.Real(1, 100, 10)}},
         {"space": Dial.space | {"step": lkgym.Categorical([0, 1], 0)}},
     ],
 )
-def test_a_model_refuses_other_live_parameters(change, tmp_path):
+def test_a_model_sets_as_many_other_parameters_with_a_label(change, tmp_path):
     agent = {"name": "ppo", "action": "parameters", "episodes": 1, "checks": 1}
     folder = lkgym.train_model(agent, Descent, tmp_path / "model", portfolio=dials(), workers=0)
     assert len(run(folder, portfolio=dials(type("Same", (Dial,), {})), workers=0)) == 3
+    other = load_portfolio(dials(type("Other", (Dial,), change)), Descent())
+    assert make_player(parse_agent(folder), Descent(), Settings(other)).caveat.endswith(
+        "to set other parameters"
+    )
     with pytest.raises(lkgym.InputError, match=r"trained to set heat \(Real 1 to 100, log\), step .*, not"):
-        run(folder, portfolio=dials(type("Other", (Dial,), change)), workers=0)
+        run(folder, portfolio=dials(type("Fewer", (Dial,), {"live": ("heat",)})), workers=0)
 
 
 def test_a_model_sets_parameters_without_torch(tmp_path):

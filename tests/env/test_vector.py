@@ -7,9 +7,12 @@ from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
+import pytest
+from gymnasium.utils.env_checker import data_equivalence
 
 import lkgym
-from tests.toys import Descent, Hill
+from lkgym.training.vector import ControlVectorEnv
+from tests.toys import Descent, Hill, walkers
 
 SCRIPT = """
 import gymnasium as gym
@@ -74,3 +77,47 @@ def test_whole_and_true_costs_share_a_vector():
     points = [[0, 0], [1, 1]]
     makers = [lambda m=m: lkgym.ControlEnv("tsp", lkgym.TSP(points, m)) for m in ("EUC_2D", "EUCLIDEAN")]
     assert gym.vector.SyncVectorEnv(makers).reset(seed=0)[1]["best_cost"].tolist() == [2, 8**0.5]
+
+
+def transcript(envs, mode):
+    """All that a vector environment says over several episodes."""
+    said, rng = [envs.reset(seed=3)], np.random.default_rng(0)
+    for _ in range(7):
+        said.append(envs.step(rng.integers(2, size=3)))
+        if mode == "Disabled" and said[-1][2].any():
+            said.append(envs.reset(options={"reset_mask": said[-1][2]}))
+    said.append(envs.reset(seed=[5, None, 6], options={"reset_mask": np.array([True, False, True])}))
+    said.append(envs.get_attr("member_names"))
+    envs.close()
+    return said
+
+
+@pytest.mark.parametrize("mode", ["NextStep", "SameStep", "Disabled"])
+def test_all_cores_play_as_gymnasium_s_own_vector_does(mode):
+    # A tour of three cities is optimal at once, so episodes end at different steps.
+    instances = [lkgym.TSP([[0, 0], [0, 3], [4, 0]], "EUC_2D"), lkgym.load("tsp-tiny-000")]
+    task = {"instances": instances, "budget": 0.002, "slices": 3}
+    ours = gym.make_vec("lkgym/TSP-Wide-v0", 3, autoreset_mode=mode, workers=2, **task)
+    theirs = gym.make_vec("lkgym/TSP-Wide-v0", 3, "sync", {"autoreset_mode": mode}, **task)
+    assert ours.metadata["autoreset_mode"] == theirs.metadata["autoreset_mode"]
+    assert data_equivalence(transcript(ours, mode), transcript(theirs, mode), exact=True)
+
+
+def test_python_members_play_alike_in_processes():
+    env_id = "toy/Descent-v0"
+    gym.register(env_id, lkgym.ControlEnv, kwargs={"problem": Descent}, vector_entry_point=ControlVectorEnv)
+    task = {"portfolio": walkers(100, 900, noise=5), "slices": 3}
+    ours, theirs = gym.make_vec(env_id, 3, workers=2, **task), gym.make_vec(env_id, 3, "sync", **task)
+    del gym.registry[env_id]
+    assert ours._pool._processes and data_equivalence(
+        transcript(ours, ""), transcript(theirs, ""), exact=True
+    )
+
+
+def test_a_bad_action_in_any_thread_is_raised_and_the_vector_goes_on():
+    envs = gym.make_vec("lkgym/QAP-v0", 4, instances="tiny", budget=0.002, workers=2)
+    for place in range(4):
+        envs.reset(seed=0)
+        with pytest.raises(lkgym.InputError, match="is not a member's number"):
+            envs.step(np.arange(4) + 9 * (np.arange(4) == place))
+    assert envs.step(np.arange(4))[4]["member"].tolist() == [0, 1, 2, 3]

@@ -100,6 +100,5 @@ def test_a_network_plays_only_the_number_of_members_that_it_knows(tmp_path):
     with pytest.raises(lkgym.InputError, match="to the members a, b"):
         agent.reset("ab", 1.0, rng)
     agent.save(tmp_path)
-    assert json.loads((tmp_path / "model.json").read_bytes()) == json.loads(
-        (SHIPPED / "qap/model.json").read_bytes()
-    )
+    saved, shipped = (json.loads((home / "model.json").read_bytes()) for home in (tmp_path, SHIPPED / "qap"))
+    assert saved == {"observation": "plain", "pooled": False} | shipped

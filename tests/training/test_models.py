@@ -73,7 +73,6 @@ def test_a_run_s_folder_is_an_agent_that_plays_as_the_run_did(tmp_path):
         ({}, {"portfolio": walkers(1, 2, 3)}, "with the members m0, m1, not m0, m1, m2"),
         ({}, {"instances": Hill(2001, name="disguised")}, "such as disguised, are training instances of"),
         ({"observation": ["elapsed", "luck"]}, {}, "another observation layout"),
-        ({"problem": "qap"}, {}, "for the problem qap, not descent"),
         ({"agent": {"name": "os.getcwd"}}, {}, "not of a built-in agent"),
         ({"agent": {"name": "pcost_min", "_target_": "os.getcwd"}}, {}, "not of a built-in agent"),
         ({"version": 3}, {}, "card.json: Its format version is 3"),
@@ -83,6 +82,19 @@ def test_a_run_s_folder_is_an_agent_that_plays_as_the_run_did(tmp_path):
 def test_a_model_that_does_not_suit_is_refused(trained, tmp_path, card, changes, cause):
     with pytest.raises(lkgym.InputError, match=cause):
         run(edited(trained, tmp_path / "model", **card), **changes)
+
+
+@pytest.mark.parametrize(
+    ("card", "members", "label"),
+    [
+        ({"problem": "qap"}, ["m0", "m1"], "transferred from the problem qap"),
+        ({}, "ab", "with other members"),
+    ],
+)
+def test_a_model_whose_spaces_fit_plays_with_a_label(trained, tmp_path, card, members, label):
+    portfolio = dict(zip(members, walkers(1, 2).values(), strict=True))
+    run(edited(trained, tmp_path / "model", **card), portfolio=portfolio, output=tmp_path / "run")
+    assert label in (tmp_path / "run/report.html").read_text()
 
 
 def test_a_folder_without_one_whole_model_is_refused(trained, tmp_path):

@@ -35,9 +35,11 @@ class Score:
         self.exists = bool(self._gap(self._means.value) > 0)
 
     def columns(self) -> dict[str, np.ndarray]:
-        return self._scores(self._means, "score") | ratios_to(self._means, self.yardstick).columns(
-            "error_ratio"
-        )
+        return self._scores(self._means, "score") | self.ratios(self.yardstick).columns("error_ratio")
+
+    def ratios(self, base: int) -> Estimate:
+        """Each agent's normalised error over that of `base`."""
+        return ratios_to(self._means, base)
 
     def interquartile_columns(self) -> dict[str, np.ndarray]:
         """Both ends are interquartile means too, so that they stay at 0 and 1 however skewed errors are."""

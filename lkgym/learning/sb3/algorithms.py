@@ -8,13 +8,18 @@ from typing import Any
 import numpy as np
 import torch
 from stable_baselines3 import A2C, DQN, PPO, SAC
-from stable_baselines3.common.utils import set_random_seed
+from stable_baselines3.common.utils import LinearSchedule, set_random_seed
 
+from lkgym.core.drawing import DrawnPortfolio
+from lkgym.env.centred import LIMIT
 from lkgym.errors import InputError, require_choice
 from lkgym.learning.network import ACTIVATIONS, Network
 from lkgym.learning.sb3.groups import Groups
+from lkgym.learning.sb3.policy import MemberPolicy, MemberQPolicy, MemberScores
+from lkgym.learning.scaling import Scaling
 
 _REPLAYED_ROUNDS = 20  # an advantage is relative to the policy of its time, so old ones mislead
+_BATCH = 512
 _BUFFER = ("observations", "next_observations", "actions", "rewards", "dones")
 _OURS = {"policy", "env", "seed", "device", "n_steps", "train_freq", "tensorboard_log", "_init_setup_model"}
 
@@ -37,12 +42,14 @@ class _DQN(DQN):
 _CLASSES: dict[str, type[Model]] = {"ppo": PPO, "a2c": A2C, "dqn": _DQN, "sac": SAC}
 
 
-def build(algorithm: str, env: Groups, hidden: list[int], options: Mapping[str, Any]) -> Model:
+def build(
+    algorithm: str, env: Groups, hidden: list[int], options: Mapping[str, Any], anneal: bool = False
+) -> Model:
     """A model that updates once a round, from whole episodes and without discounting."""
     steps = env.decisions * env.num_envs
     settings: dict[str, Any] = {"gamma": 1.0, "n_steps": env.decisions}
     if algorithm == "ppo":
-        settings["batch_size"] = steps
+        settings["batch_size"] = steps if steps % _BATCH else _BATCH
     if algorithm in ("dqn", "sac"):
         settings.update(train_freq=env.decisions, learning_starts=0, buffer_size=_REPLAYED_ROUNDS * steps)
     if algorithm == "dqn":  # it counts environment steps, where SAC counts gradient steps
@@ -50,15 +57,24 @@ def build(algorithm: str, env: Groups, hidden: list[int], options: Mapping[str, 
     policy: dict[str, Any] = {"net_arch": hidden}
     if env.sets_parameters and algorithm != "sac":
         policy["log_std_init"] = -1.0  # with SB3's 0, a third of the draws are clipped to the box's edges
-    known = [name for name in inspect.signature(_CLASSES[algorithm]).parameters if name not in _OURS]
+    known = {k: v for k, v in inspect.signature(_CLASSES[algorithm]).parameters.items() if k not in _OURS}
     for name in options:
         require_choice(f"{algorithm} option", name, known)
     try:
         settings |= options
+        if anneal and not callable(rate := settings.get("learning_rate", known["learning_rate"].default)):
+            settings["learning_rate"] = LinearSchedule(rate, 0.0, 1.0)
         settings["policy_kwargs"] = {**policy, **settings.get("policy_kwargs", {})}
-        return _CLASSES[algorithm]("MlpPolicy", env, device="cpu", **settings)
+        return _CLASSES[algorithm](_policy(algorithm, env), env, device="cpu", **settings)
     except (TypeError, ValueError, AssertionError) as error:
         raise InputError(f"Stable-Baselines3 refuses the options of {algorithm}: {error}") from error
+
+
+def _policy(algorithm: str, env: Groups) -> Any:
+    """Named members differ in ways that a weight for each can learn. Drawn ones do not."""
+    if not isinstance(env.pool.env.settings.portfolio, DrawnPortfolio) or algorithm == "sac":
+        return "MlpPolicy"
+    return MemberQPolicy if algorithm == "dqn" else MemberPolicy
 
 
 def learn_round(model: Model, env: Groups, done: float, seed: int) -> None:
@@ -104,13 +120,16 @@ def restore(model: Model, content: np.ndarray, same_stage: bool) -> None:
 def network_of(model: Model, env: Groups) -> Network:
     """The deterministic policy."""
     policy: Any = model.policy
-    if isinstance(model, DQN):
-        modules = [*policy.q_net.q_net]
+    pooled = next((part for part in policy.modules() if isinstance(part, MemberScores)), None)  # not a critic
+    if pooled:
+        linear: list[Any] = [pooled.first, *pooled.rest]
+    elif isinstance(model, DQN):
+        linear = [*policy.q_net.q_net][::2]
     elif isinstance(model, SAC):
-        modules = [*policy.actor.latent_pi, policy.actor.mu]
+        linear = [*policy.actor.latent_pi, policy.actor.mu][::2]
     else:
-        modules = [*policy.mlp_extractor.policy_net, policy.action_net]
-    activation, linear = policy.activation_fn.__name__, modules[::2]
+        linear = [*policy.mlp_extractor.policy_net, policy.action_net][::2]
+    activation = policy.activation_fn.__name__
     plain = policy.features_extractor_class.__name__ == "FlattenExtractor"
     if not plain or activation not in ACTIVATIONS or any(type(one) is not torch.nn.Linear for one in linear):
         raise InputError(f"Only plain layers with {' or '.join(ACTIVATIONS)} can be saved as a model.")
@@ -119,4 +138,13 @@ def network_of(model: Model, env: Groups) -> Network:
         head = "squashed_positions" if isinstance(model, SAC) else "clipped_positions"
     else:
         head = "squashed" if isinstance(model, SAC) else "greedy"
-    return Network(env.scaling, layers, activation, head, env.decisions)
+    scaling = Scaling.none(len(layers[0][0]), LIMIT)
+    return Network(
+        scaling,
+        layers,
+        activation,
+        head,
+        env.decisions,
+        observation=env.pool.env.settings.observation,
+        pooled=bool(pooled),
+    )

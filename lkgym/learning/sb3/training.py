@@ -1,11 +1,12 @@
 """How an SB3 agent trains: from few decisions an episode to many, with checks on held-out instances."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict, replace
 from math import ceil
 from pathlib import Path
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -13,33 +14,42 @@ from stable_baselines3.common import logger
 from stable_baselines3.common.utils import set_random_seed
 
 from lkgym.core.agent import EnvPool, Training
-from lkgym.env.observation import GLOBAL_FIELDS
+from lkgym.env.control import ControlEnv
+from lkgym.env.observers import centred_form
+from lkgym.env.rewards import NORMALISED
 from lkgym.errors import InputError, LkgymError
 from lkgym.hashing import stream_seed
 from lkgym.learning import episodes
 from lkgym.learning.agent import NetworkAgent
 from lkgym.learning.network import Network
-from lkgym.learning.rounds import MEASURE, Played, State, log_curve, run_rounds
+from lkgym.learning.rounds import MEASURE, Played, State, log_curve, log_means, run_rounds
 from lkgym.learning.sb3 import algorithms
 from lkgym.learning.sb3.groups import Groups
 from lkgym.learning.sb3.hyperparameters import Hyperparameters
-from lkgym.learning.scaling import Scaling
 
-FINALISTS, FINAL_SEEDS = 3, (1, 2)
-_GLOBAL_SIZE, _MEMBER_SIZE = 4.0, 1.0  # of inputs; the members' many are mostly noise, so they are quieter
+FINALISTS = 3
+RETURN = "return, in standard deviations of random play"
+_EPISODES_A_SEED = 1000  # a longer training chooses its model on more seeds
 
 
-def train(training: Training, hyper: Hyperparameters) -> Network:
+def train(training: Training, arguments: Mapping[str, Any]) -> Network:
+    """The plain observation gives way to a centred one."""
+    own = cast(ControlEnv, training.make_env()).settings
+    hyper = Hyperparameters.for_task(arguments, training.budget, own.reward == NORMALISED)
+    form = centred_form(own.sharing) if own.observation == "plain" else own.observation
     with (
         _own_globals(),
         closing(_logger(hyper.tensorboard)) as board,
-        training.env_pool(hyper.parallel, budget=hyper.budget or training.budget) as pool,
+        training.env_pool(hyper.parallel, budget=hyper.budget or own.budget, observation=form) as pool,
     ):
         hyper = replace(hyper, action=pool.env.settings.action)  # which refuses a form that it cannot speak
         run = _Run(training, hyper, pool, board)
         state = run_rounds(training, len(run.stages), hyper.parallel, run.play_round)
         instances, returns = zip(*state["played"], strict=True)
-        log_curve(training, instances, np.array(returns))
+        if run.is_normalised:
+            log_means(training, np.array(returns), RETURN)
+        else:
+            log_curve(training, instances, np.array(returns))
         return run.choose(state["checks"])
 
 
@@ -58,6 +68,7 @@ class _Run:
         self.stages = hyper.decisions_by_round(pool.env.settings.slices)
         self.checked = {ceil(len(self.stages) * (check + 1) / hyper.checks) for check in range(hyper.checks)}
         self.seen, self.held_out = split(training.instance_count, hyper.held_out, self._seed("split"))
+        self.is_normalised = pool.env.settings.reward == NORMALISED
         self.env: Groups | None = None
 
     def play_round(self, index: int, state: State) -> Played:
@@ -91,27 +102,27 @@ class _Run:
             return Network.from_dict(checks[-1]["network"])
         best = np.max([check["returns"] for check in checks], axis=0)
         for check in checks:
-            self.training.log(check["episodes"], 100 * np.mean(best - check["returns"]), MEASURE, "held out")
+            mean, gap = np.mean(check["returns"]), 100 * np.mean(best - check["returns"])
+            value, measure = (mean, RETURN) if self.is_normalised else (gap, MEASURE)
+            self.training.log(check["episodes"], value, measure, "held out")
         ranked = sorted(checks[:-1], key=lambda check: (-np.mean(check["returns"]), -check["episodes"]))
         networks = [Network.from_dict(check["network"]) for check in [checks[-1], *ranked][:FINALISTS]]
         if self.hyper.algorithm in ("ppo", "a2c") and self.hyper.action == "select":
             networks.append(replace(networks[0], head="sampled"))
-        means = []
+        if len(networks) == 1:
+            return networks[0]
+        means, seeds = [], range(1000, 1000 + max(self.hyper.episodes // _EPISODES_A_SEED, 2))
         with self.training.progress("Choosing on held-out instances", len(networks)) as advance:
             for network in networks:
-                means.append(np.mean(self._returns(network, FINAL_SEEDS)))
+                means.append(np.mean(self._returns(network, seeds)))
                 advance()
         return networks[int(np.argmax(means))]
 
     def _stage(self, index: int, state: State) -> tuple[Groups, algorithms.Model]:
         hyper, decisions = self.hyper, self.stages[index]
-        if "scaling" not in state:
-            seen = np.concatenate(self.pool.map(episodes.survey, [*map(self._start, range(hyper.parallel))]))
-            size = np.where(np.arange(seen.shape[1]) < len(GLOBAL_FIELDS), _GLOBAL_SIZE, _MEMBER_SIZE)
-            state["scaling"] = asdict(Scaling.measured(seen, size))
-        env = Groups(self.pool, decisions, Scaling(**state["scaling"]))
+        env = Groups(self.pool, decisions)
         set_random_seed(self._seed("weights"))
-        model = algorithms.build(hyper.algorithm, env, hyper.hidden, hyper.options)
+        model = algorithms.build(hyper.algorithm, env, hyper.hidden, hyper.options, hyper.anneal)
         algorithms.network_of(model, env)  # one that cannot be saved is refused before it is trained
         model.set_logger(self.board)
         if index:
@@ -127,7 +138,7 @@ class _Run:
     def _check(self, network: Network, done: int) -> State:
         if not all(np.isfinite(weights).all() for weights, _ in network.layers):
             raise LkgymError("Training diverged. Lower options.learning_rate.")
-        if returns := self._returns(network, [0]):
+        if returns := self._returns(network, range(max(self.hyper.episodes // _EPISODES_A_SEED // 4, 1))):
             self.board.record("held_out/ep_rew_mean", np.mean(returns))
         return {"episodes": done, "network": asdict(network), "returns": returns}
 

@@ -44,6 +44,7 @@ BENCHMARKS = Benchmarks(
     file_rows=_file_rows,
     solution=lambda instance, starts: starts.reshape(instance.machines.shape),
     public=("jsp-seven", "jsp-other"),
+    small_public=" ".join(f"ta{number:02}" for number in range(1, 31)),
     niches={
         "tabu": Niche(("rand", 20, 20), "* * *+lns"),
         "wide": Niche(("flow", 40, 30), "* * *+lns"),

@@ -26,6 +26,8 @@ class JobShopProblem(KernelProblem):
         "lns": f"{_SOLVERS}.tree.lns:LargeNeighbourhood",
         "cpsat": f"{_SOLVERS}.cpsat:CpSat",
     }
+    undrawn = ("cpsat", "texture", "settimes")  # one needs an extra, and two far more than milliseconds
+    suite = {"Steer": 0.01, "Wide": 0.01}
 
     @property
     def counters(self) -> tuple[str, ...]:

@@ -30,6 +30,11 @@ BENCHMARKS = Benchmarks(
     peer=Peer("faq", "scipy", _faq),
     file_rows=lambda instance: [[instance.n], *instance.a.tolist(), *instance.b.tolist()],
     public=("qap-eight", "qap-other"),
+    small_public=(
+        "esc32a esc32b esc32c esc32d esc32e esc32g esc32h esc64a kra32 lipa40a lipa40b lipa50a lipa50b"
+        " lipa60a lipa60b sko42 sko49 sko56 sko64 ste36a ste36b ste36c tai35a tai35b tai40a tai40b tai50a"
+        " tai50b tai60a tai60b tai64c tho40 wil50"
+    ),
     niches={
         "tabu": Niche(("uniform", 80)),
         "memetic": Niche(("clustered", 50)),

@@ -21,6 +21,7 @@ class QAPProblem(KernelProblem):
         "anneal": "lkgym.problems.qap.solvers.anneal:Annealing",
         "metropolis": "lkgym.problems.qap.solvers.metropolis:Metropolis",
     }
+    suite = {"Steer": 0.01, "Wide": 0.01}
 
     @property
     def counters(self) -> tuple[str, ...]:

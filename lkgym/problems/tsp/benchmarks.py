@@ -64,6 +64,7 @@ BENCHMARKS = Benchmarks(
     peer=Peer("fast-tsp", "fast-tsp", _fast_tsp),
     file_rows=_file_rows,
     public=("tsp-eight", "tsp-other"),
+    small_public="ts225 tsp225 pr226 gil262 pr264 a280 pr299 lin318 rd400 fl417 pr439 pcb442",
     niches={
         "near": Niche(("uniform", 4000), measure="mean_cost"),
         "sketch": Niche(("clustered", 10_000)),

@@ -25,6 +25,7 @@ class TSPProblem(KernelProblem):
         "sketch": "lkgym.problems.tsp.solvers.sketch:Sketch",
         "open_eax": "lkgym.problems.tsp.solvers.open_eax:OpenEdgeAssembly",
     }
+    suite = {"Steer": 0.015, "Wide": 0.015}  # with less, too few tours fit for breeding
 
     @property
     def counters(self) -> tuple[str, ...]:

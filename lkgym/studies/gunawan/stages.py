@@ -13,6 +13,7 @@ from lkgym.design.pipeline import run_design
 from lkgym.design.target import training_instances
 from lkgym.design.trials import budget_of, size_of
 from lkgym.env.settings import Settings
+from lkgym.env.tasks import one_budget
 from lkgym.errors import InputError, require_choice, require_integer
 from lkgym.experiment.outcome import compare
 from lkgym.experiment.planning import plan_of
@@ -90,7 +91,7 @@ def _design_options(own: Mapping[str, Any], paper: Paper, settings: Settings, wo
     wanted = {METHODS[label].portfolio for label in paper.methods}
     options = Options(
         comparators=[tuner for tuner in TUNERS if tuner in wanted],
-        budget=settings.budget,
+        budget=one_budget(settings.budget),
         growth=own["growth"],
         clock=settings.clock,
         sharing=settings.sharing,
