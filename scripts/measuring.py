@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 import lkgym
 from lkgym.catalog.problems import problem_names
 from lkgym.core.ratios import relative_error
 from lkgym.experiment.statistics.resampling import bootstrap_interval, flips_for, holm, paired_t_test
+from lkgym.studies.ratios import error_ratios, ratio_text
 
 
 def command_line(description: str | None, problems: int | str = "+", folder: bool = True) -> Any:
@@ -58,18 +58,9 @@ def show_comparison(title: str, errors: pd.DataFrame, ours: str) -> None:
     values, rows = errors.to_numpy(), []
     columns = errors.index, values, *bootstrap_interval(values), [math.nan, *p_values(errors)]
     for name, row, low, high, p in zip(*columns, strict=True):
-        ratio = "" if name == ours else _ratio_of_means(values[0], row)
+        ratio = "" if name == ours else ratio_text(error_ratios(values[:1], row).iloc[0])
         rows.append([name, f"{row.mean():.3f} [{low:.3f}, {high:.3f}]", ratio, p])
     show(f"{title}, {errors.shape[1]} instances:", ["Agent", "MRE", f"{ours} over it", "p"], rows)
-
-
-def _ratio_of_means(ours: np.ndarray, theirs: np.ndarray) -> str:
-    def ratio(a: np.ndarray, b: np.ndarray, axis: int = 0) -> Any:
-        return a.mean(axis) / b.mean(axis)
-
-    resampled = stats.bootstrap((ours, theirs), ratio, paired=True, method="percentile", rng=0)
-    low, high = resampled.confidence_interval
-    return f"{ratio(ours, theirs):.2f} [{low:.2f}, {high:.2f}]"
 
 
 def show(title: str, header: list[str], rows: Iterable[Iterable[Any]]) -> None:
