@@ -14,7 +14,7 @@ SHIPPED = Path(__file__).with_name("models")
 class Learned(NetworkAgent):
     """Gives each slice to the member that the network scores highest."""
 
-    observation = "plain"
+    observation_form = "plain"
 
     def __init__(
         self, episodes: int = EPISODES, hidden: int = HIDDEN, seed: int = 0, pretrained: bool = True

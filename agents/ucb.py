@@ -15,7 +15,7 @@ class UCB(OnlineRule):
 
     tries_each_first = True
     greedy = True
-    observation = "plain"
+    observation_form = "plain"
 
     def __init__(self, alpha: float = 0.1) -> None:
         self.alpha = require_number("alpha", alpha, 0, 1e6)

@@ -24,7 +24,7 @@ from lkgym.commands.compiling import dying_at_once
 from lkgym.commands.exits import message_of, one_message
 from lkgym.commands.overrides import FOLDER_KEYS, as_typed, parse, with_agent_options
 from lkgym.commands.resuming import COMMAND, command_text, resumed, sweep_above
-from lkgym.commands.tasks import add_task_group
+from lkgym.commands.tasks import add_task_group, require_known_task
 from lkgym.errors import InputError
 from lkgym.files.writing import replace_file
 from lkgym.play.workers import available_cores
@@ -61,6 +61,7 @@ def launch(name: str, task: Task, schema: DictConfig, arguments: Sequence[str] |
     OmegaConf.register_new_resolver("launch", lambda: launch_id, replace=True)
     with one_message():
         given = parse(flags.overrides, schema, flags.multirun)
+        require_known_task(given)
         output, resume = (str(given[key].value() or "") if key in given else None for key in FOLDER_KEYS)
         folder = folder_of(output, resume)
         if resume:

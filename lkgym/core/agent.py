@@ -28,7 +28,7 @@ class Agent(ABC):
     """A policy with memory. Each episode gets a fresh copy, and calls `reset` and then `act`."""
 
     action: str = "select"  # the action form that `act` speaks
-    observation: str | None = None  # the form of observation that it needs, in place of the environment's
+    observation_form: str | None = None  # the one that it reads, in place of the environment's
     slices: int | None = None  # a number of slices of its own, in place of the environment's
     usual_slices: int | None = None  # the same, but only where the user sets none
     sharing: str | None = None  # a sharing mode of its own, such as "none"

@@ -6,7 +6,9 @@ import gymnasium
 import numpy as np
 from gymnasium.utils import RecordConstructorArgs
 
+from lkgym.core.episode import Episode
 from lkgym.env.control import ControlEnv
+from lkgym.env.normalising import Normaliser
 from lkgym.env.observers import OBSERVERS, centred_form
 from lkgym.errors import InputError
 
@@ -33,14 +35,12 @@ class CentredObservation(gymnasium.ObservationWrapper[np.ndarray, Any, np.ndarra
         self._form = OBSERVERS[centred_form(inner.settings.sharing)]
         self.observation_names = self._form.names(inner.member_names)
         self.observation_space = self._form.space(inner.member_names)
-
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, Any]:
-        observation, info = self.env.reset(seed=seed, options=options)
-        self._observer = self._form(_control_env(self).episode)
-        return self.observation(observation), info
+        self._episode: Episode | None = None
 
     def observation(self, observation: np.ndarray) -> np.ndarray:
-        return self._observer.observe(_control_env(self).episode)
+        if (episode := _control_env(self).episode) is not self._episode:  # an inner wrapper may have reset it
+            self._episode, self._observer = episode, self._form(episode)
+        return self._observer.observe(episode)
 
 
 class NormalisedReward(gymnasium.Wrapper[np.ndarray, Any, np.ndarray, Any], RecordConstructorArgs):
@@ -48,19 +48,21 @@ class NormalisedReward(gymnasium.Wrapper[np.ndarray, Any, np.ndarray, Any], Reco
 
     Args:
         env: An environment of any problem and portfolio.
+        normaliser: Another environment's `normaliser()`, to measure against random play in that one.
     """
 
-    def __init__(self, env: Env) -> None:
-        self._normaliser = _control_env(env).normaliser()
+    def __init__(self, env: Env, normaliser: Normaliser | None = None) -> None:
+        self._normaliser = normaliser or _control_env(env).normaliser()
         RecordConstructorArgs.__init__(self)
         gymnasium.Wrapper.__init__(self, env)
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, Any]:
-        observation, info = self.env.reset(seed=seed, options=options)
-        self._reward, self._before = self._normaliser.reward(_control_env(self).episode.instance), info.copy()
-        return observation, info
-
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         observation, _, terminated, truncated, info = self.env.step(action)
+        # By the step's number, since an inner wrapper may have reset it.
+        if info["step"] <= 1:
+            self._reward, self._before = (
+                self._normaliser.reward(_control_env(self).episode.instance),
+                {"step": 0},
+            )
         reward, self._before = self._reward(self._before, info), info.copy()
         return observation, reward, terminated, truncated, info

@@ -20,8 +20,9 @@ def method_of(player: Player) -> tuple[str, int | None]:
     if not isinstance(seed, Integral) or abs(int(seed)) >= 2**63:
         return "", None
     task = card.problem, card.revision, card.portfolio_digest, card.budget, card.instances
+    conditions = card.observation_form, card.conditions
     settings = [(each.action, each.slices, each.sharing) for each in (card, own)]
-    return digest(identify(spec.code, arguments, own.reward), task, settings, own.clock), int(seed)
+    return digest(identify(spec.code, arguments), task, conditions, settings, own.clock), int(seed)
 
 
 def _arguments(learner: Fits, recorded: dict[str, Any]) -> dict[str, Any]:

@@ -17,7 +17,7 @@ class NetworkAgent(Agent):
     network: Network | None = None
 
     def use(self, network: Network) -> None:
-        self.network, self.action, self.observation = network, HEADS[network.head], network.observation
+        self.network, self.action, self.observation_form = network, HEADS[network.head], network.observation
 
     @property
     def treats_members_alike(self) -> bool:

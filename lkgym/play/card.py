@@ -18,7 +18,6 @@ from lkgym.env.settings import ResolvedSettings
 from lkgym.env.tasks import median_budget
 from lkgym.errors import InputError, require_choice
 from lkgym.files.versioned import stored
-from lkgym.learning.agent import NetworkAgent
 from lkgym.store.plan import PLAN, read_plan
 from lkgym.usercode.identity import identify
 from lkgym.usercode.sources import is_library, module_of
@@ -48,6 +47,7 @@ class Card:
     knows_code: bool = True  # false in version 1, whose hashes of a user's code cannot be made again
     parameters: list[str] = field(default_factory=list)  # what its actions set, with action=parameters
     observation_form: str = "plain"
+    conditions: str = ""  # a hash of its training's reward, clock and any range of budgets
     members_alike: bool = False  # then it plays any number of them
 
     @classmethod
@@ -76,7 +76,8 @@ class Card:
             instances=[instance.digest for instance in instances],
             parameters=_scales(settings.portfolio) if settings.action == "parameters" else [],
             observation_form=settings.observation,
-            members_alike=isinstance(agent, NetworkAgent) and agent.treats_members_alike,
+            conditions=identify(None, (settings.reward, settings.clock, settings.budget)),
+            members_alike=getattr(agent, "treats_members_alike", False) is True,
         )
 
     def text(self) -> str:

@@ -41,7 +41,7 @@ class Player:
             usual = None  # a live search holds the best already
         sharing = traits.sharing or settings.sharing or usual
         own = replace(settings, portfolio=portfolio, action=traits.action, slices=slices, sharing=sharing)
-        own = replace(own, observation=traits.observation or settings.observation)
+        own = replace(own, observation=traits.observation_form or settings.observation)
         expert = expert_of(portfolio, problem) if isinstance(spec.agent, Expert) else None
         return cls(spec, problem, own.resolved(problem), expert)
 

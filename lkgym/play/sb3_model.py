@@ -17,6 +17,7 @@ from lkgym.env.observers import OBSERVERS, centred_form, form_of
 from lkgym.env.wrappers import CentredObservation
 from lkgym.errors import InputError
 from lkgym.play.card import Card
+lazy from lkgym.learning.sb3.policy import MemberScores
 
 _FORMS = {"Discrete": "select", "MultiDiscrete": "ladder", "Box": "weights"}
 
@@ -33,16 +34,22 @@ class SB3Model(Agent):
         model: The trained model, such as a `PPO`.
         normaliser: The `VecNormalize` that it was trained with. The default is the model's own, if any.
         deterministic: Whether it takes the likeliest action, or samples one.
+        action: Its action form, for a loaded model that sets as many parameters as there are members.
     """
 
     def __init__(
-        self, model: BaseAlgorithm, normaliser: VecNormalize | None = None, deterministic: bool = True
+        self,
+        model: BaseAlgorithm,
+        normaliser: VecNormalize | None = None,
+        deterministic: bool = True,
+        action: str | None = None,
     ) -> None:
         self.policy, self.deterministic = _snapshot(model.policy), deterministic
-        self.action = _FORMS.get(type(model.action_space).__name__, "select")
         form = form_of(model.observation_space, _members(model.action_space))
         is_centred = np.min(getattr(model.observation_space, "low", 0)) < 0
-        self.observation: str = form.name if form else "compact" if is_centred else "plain"
+        self.observation_form: str = form.name if form else "compact" if is_centred else "plain"
+        usual = _FORMS.get(type(model.action_space).__name__, "select")
+        self.action = action or ("parameters" if usual == "weights" and not form else usual)
         normaliser = model.get_vec_normalize_env() if normaliser is None else normaliser
         if normaliser is not None and not hasattr(normaliser, "normalize_obs"):
             raise InputError(f"The normaliser must be a VecNormalize, not {normaliser!r}.")
@@ -50,6 +57,9 @@ class SB3Model(Agent):
         if normaliser is not None and normaliser.norm_obs:
             moments: Any = normaliser.obs_rms
             self.scaling = moments.mean.copy(), np.sqrt(moments.var + normaliser.epsilon), normaliser.clip_obs
+        self.treats_members_alike = not self.scaling and any(
+            isinstance(part, MemberScores) for part in self.policy.modules()
+        )
         self.card: Card | None = None
         self._remember_training(model.get_env(), type(model).__name__)
 
@@ -75,7 +85,7 @@ class SB3Model(Agent):
         instances = {one.digest: one for each in env.get_attr("instances") for one in each}
         if is_centred:
             settings = replace(settings, observation=centred_form(settings.sharing))
-        self.action, self.observation = settings.action, settings.observation
+        self.action, self.observation_form = settings.action, settings.observation
         self.card = Card.of(label, self, {}, problem, settings, list(instances.values()))
 
     def __deepcopy__(self, memo: Any) -> SB3Model:
@@ -83,9 +93,13 @@ class SB3Model(Agent):
 
     def reset(self, members: Sequence[str], budget: float, rng: np.random.Generator) -> None:
         super().reset(members, budget, rng)
-        shape, space = OBSERVERS[self.observation].space(members).shape, self.policy.action_space
+        shape, space = OBSERVERS[self.observation_form].space(members).shape, self.policy.action_space
         if self.action != "parameters":  # whose number the environment checks
             space = ACTIONS[self.action](len(members), 1).space()
+        if self.treats_members_alike:  # so its weights suit any number of them
+            self.policy = copy.copy(self.policy)
+            self.policy.observation_space = OBSERVERS[self.observation_form].space(members)
+            self.policy.action_space = space
         if self.policy.observation_space.shape != shape or self.policy.action_space != space:
             raise InputError(
                 f"The model takes observations of shape {self.policy.observation_space.shape} and acts in "

@@ -19,7 +19,7 @@ class Traits:
     """What a class or a function may declare in attributes. `Agent` and `Learner` say what each means."""
 
     action: str = "select"
-    observation: str | None = None
+    observation_form: str | None = None
     slices: int | None = None
     usual_slices: int | None = None
     sharing: str | None = None
@@ -28,14 +28,8 @@ class Traits:
     shipped: Path | None = None
 
 
-REQUESTS = (
-    "action",
-    "observation",
-    "slices",
-    "usual_slices",
-    "sharing",
-    "usual_sharing",
-)  # a config may set these too
+# A config may set these too.
+REQUESTS = ("action", "observation_form", "slices", "usual_slices", "sharing", "usual_sharing")
 
 
 @dataclass(frozen=True)
@@ -64,7 +58,7 @@ class AgentSpec:
             return replace(
                 traits,
                 action=card.action,
-                observation=card.observation_form,
+                observation_form=card.observation_form,
                 usual_slices=card.slices,
                 usual_sharing=card.sharing,
             )

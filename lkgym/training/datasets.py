@@ -6,7 +6,7 @@ import warnings
 from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 from itertools import batched
-from typing import Any, Unpack
+from typing import Any, Unpack, cast
 
 import gymnasium
 import numpy as np
@@ -21,12 +21,15 @@ lazy from minari.storage import get_dataset_path
 from lkgym.catalog.problems import ProblemSpec
 from lkgym.core.record import Record
 from lkgym.env.control import MAX_SEED, ControlEnv, stands_for
+from lkgym.env.normalising import Normaliser
 from lkgym.env.observation import Observer
 from lkgym.env.observers import OBSERVERS
 from lkgym.env.registration import BUILT_IN
+from lkgym.env.rewards import NORMALISED
 from lkgym.env.settings import PortfolioSpec, SettingKeywords
+from lkgym.env.wrappers import Env, NormalisedReward
 from lkgym.errors import InputError, LkgymError, require_integer
-from lkgym.instances.catalog import InstanceFunction, InstancesSpec
+from lkgym.instances.catalog import InstancesSpec
 from lkgym.play.card import is_built_in
 from lkgym.play.display import counting, prepare, shown
 from lkgym.play.parsing import AgentLike, parse_agent
@@ -34,6 +37,7 @@ from lkgym.play.player import Player, make_player
 from lkgym.play.playing import EpisodeSpec, play
 from lkgym.play.runner import Runner
 
+FIRST_SEED = 3_000_000
 _BATCH = 1000  # episodes held at a time
 
 
@@ -43,7 +47,7 @@ def record_dataset(
     dataset_id: str,
     *,
     episodes: int = 100,
-    seed: int = 0,
+    seed: int = FIRST_SEED,
     split: str | None = None,
     instances: InstancesSpec | None = None,
     workers: int | None = None,
@@ -57,7 +61,7 @@ def record_dataset(
         env: A Gymnasium id, a problem or its name.
         dataset_id: A new name of Minari's form, such as "lkgym/qap/rl_double-v0".
         episodes: How many to play.
-        seed: The first episode's seed. Each next one has one more.
+        seed: The first episode's seed. Each next one has one more. The default is far from an evaluation's.
         split: Of an id of the suite. The default is "train".
         instances: What episodes draw from, as in `gym.make`.
         workers: How many processes play. The default is one a core, and with 0 this process does.
@@ -78,15 +82,14 @@ def record_dataset(
     # The agent may look at another form of observation than the one that is recorded.
     recorded = replace(player, settings=replace(player.settings, observation=given.observation))
     twin, dataset = recorded.make_env(source), None
+    # Its own slices or sharing must not change the reward either.
+    task, is_drawn = given.resolved(problem), bool(twin.instance_function)
+    normaliser = Normaliser(problem, task, is_drawn) if task.reward == NORMALISED else None
+    own: dict[str, Any] = {"observation": task.observation, "normaliser": normaliser}
     with Runner(workers) as runner, counting("Episodes", count, show) as advance:
         prepare([player], [twin.instance_of(first)], show)
         for seeds in batched(range(first, first + count), _BATCH, strict=False):
-            asked = [
-                _Recording(
-                    player, twin.instance_of(one), one, False, True, given.observation, twin.instance_function
-                )
-                for one in seeds
-            ]
+            asked = [_Recording(player, twin.instance_of(one), one, observed=True, **own) for one in seeds]
             buffers = []
             for trajectory in runner.play(asked):
                 buffers.append(_buffer(trajectory, twin.action_space))
@@ -109,26 +112,26 @@ class _Trajectory(Record):
 @dataclass(frozen=True)
 class _Recording(EpisodeSpec):
     observation: str = "plain"
-    function: InstanceFunction | None = None  # that drew the instance, which the normalised reward asks
+    normaliser: Normaliser | None = None
 
     def run(self) -> Record:
         trajectory = _Trajectory(**vars(self.blank_record()))
-        env = self.player.make_env(self.function or self.instance, rewarded=True)
+        env: Env = self.player.make_env(self.instance)
+        env = NormalisedReward(env, self.normaliser) if self.normaliser else env
         play(self.player, _Recorder(env, OBSERVERS[self.observation], trajectory), self.seed)
         return trajectory
 
 
 class _Recorder(gymnasium.Wrapper[np.ndarray, Any, np.ndarray, Any]):
-    env: ControlEnv
-
-    def __init__(self, env: ControlEnv, form: type[Observer], trajectory: _Trajectory) -> None:
+    def __init__(self, env: Env, form: type[Observer], trajectory: _Trajectory) -> None:
         super().__init__(env)
         self._form, self._trajectory = form, trajectory
 
     def reset(self, **arguments: Any) -> Any:
         begun = self.env.reset(**arguments)
-        self._observer = self._form(self.env.episode)
-        self._trajectory.observations.append(self._observer.observe(self.env.episode))
+        self._episode = cast(ControlEnv, self.unwrapped).episode
+        self._observer = self._form(self._episode)
+        self._trajectory.observations.append(self._observer.observe(self._episode))
         return begun
 
     def step(self, action: Any) -> Any:
@@ -136,8 +139,8 @@ class _Recorder(gymnasium.Wrapper[np.ndarray, Any, np.ndarray, Any]):
         if isinstance(self.action_space, spaces.Dict) and not isinstance(action, dict):
             action = dict(zip(("member", "share"), action, strict=True))
         self._trajectory.actions.append(copy.deepcopy(action))
-        self._trajectory.rewards.append(outcome[1])
-        self._trajectory.observations.append(self._observer.observe(self.env.episode))
+        self._trajectory.rewards.append(float(outcome[1]))
+        self._trajectory.observations.append(self._observer.observe(self._episode))
         return outcome
 
 

@@ -33,6 +33,7 @@ class ParallelEnvs(ExitStack):
         self._workers = min(workers, count)
         self._envs = [copy.copy(env) for _ in range(count)]  # before a reset, they share only what is fixed
         self._processes: Workers | None = None
+        self._is_installed = False
 
     def __enter__(self) -> Self:
         env, recipes = self.env, self.env.settings.portfolio.recipes
@@ -43,7 +44,7 @@ class ParallelEnvs(ExitStack):
             )
             self._processes = self.enter_context(Workers())
             try:
-                self._in_processes([partial(_install, env, self.count)] * self._workers)
+                self._install()
             except UnsendableError:
                 self._processes = None
                 if self._workers > 1:
@@ -59,11 +60,16 @@ class ParallelEnvs(ExitStack):
             if self._processes is None:
                 found = self._on_threads(function, deque(calls))
             else:  # each place always goes to the same worker, which holds its episode
+                if not self._is_installed:
+                    self._install()
                 shares = [calls[worker :: self._workers] for worker in range(self._workers)]
                 parts = self._in_processes([partial(_call_each, function, share) for share in shares])
                 found = {place: result for part in parts for place, result in part.items()}
             results += [found[place] for place in range(len(calls))]
         return results
+
+    def _install(self) -> None:
+        self._in_processes([partial(_install, self.env, self.count)] * self._workers)
 
     def _on_threads(self, function: Callable[..., Any], waiting: deque[Call]) -> dict[int, Any]:
         """Each thread, this one too, takes the next call that waits. A future for each would cost more."""
@@ -90,7 +96,9 @@ class ParallelEnvs(ExitStack):
     def _in_processes(self, jobs: Sequence[Callable[[], Any]]) -> list[Any]:
         assert self._processes is not None
         queues = [iter([(worker, self._pack(job))]) for worker, job in enumerate(jobs)]
+        self._is_installed = False  # after Ctrl-C or a crash, new workers need environments again
         outcomes = dict(self._processes.run(queues, ends(self.env.settings.budget)[1]))
+        self._is_installed = not any(isinstance(outcome, WorkerError) for outcome in outcomes.values())
         for outcome in outcomes.values():
             if isinstance(outcome, WorkerError):
                 raise LkgymError(f"An environment failed: {outcome}")

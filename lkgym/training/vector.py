@@ -1,11 +1,11 @@
 """The vector environment of `gym.make_vec`, whose episodes run on all cores."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from numbers import Integral
 from typing import Any
 
 import numpy as np
-from gymnasium.error import ResetNeeded
+from gymnasium.error import ClosedEnvironmentError, ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space, iterate
 
@@ -25,7 +25,7 @@ class ControlVectorEnv(VectorEnv[np.ndarray, Any, np.ndarray]):
         num_envs: How many episodes run side by side.
         autoreset_mode: "NextStep", "SameStep" or "Disabled", or that `AutoresetMode`.
         workers: How many cores to use. The default is all.
-        **arguments: Those of `gym.make`.
+        **arguments: The environment's.
     """
 
     def __init__(
@@ -39,6 +39,9 @@ class ControlVectorEnv(VectorEnv[np.ndarray, Any, np.ndarray]):
         mode = getattr(autoreset_mode, "value", autoreset_mode)
         self.autoreset_mode = AutoresetMode(require_choice("autoreset mode", mode, _MODES))
         cores = available_cores() if workers is None else require_integer("workers", workers, 0, 4096)
+        arguments.pop("disable_env_checker", None)  # it has none
+        if "max_episode_steps" in arguments or str(arguments.get("render_mode")).endswith("_list"):
+            raise InputError("For max_episode_steps or a list of frames, add vectorization_mode='sync'.")
         env = (SuiteEnv if "task" in arguments else ControlEnv)(**arguments)
         try:  # one core needs no process
             self._pool = ParallelEnvs(env, num_envs, cores if min(cores, num_envs) > 1 else 0).__enter__()
@@ -62,7 +65,7 @@ class ControlVectorEnv(VectorEnv[np.ndarray, Any, np.ndarray]):
         mask = np.asarray(options.pop("reset_mask", [True] * self.num_envs))
         if np.shape(seeds) != (self.num_envs,) or mask.shape != (self.num_envs,) or mask.dtype != bool:
             raise InputError(f"A list of seeds, and a reset_mask of booleans, need {self.num_envs} entries.")
-        begun = self._pool.map(_reset, [(mask[place], seeds[place], options) for place in places])
+        begun = self._map(_reset, [(mask[place], seeds[place], options) for place in places])
         for place in np.flatnonzero(mask):
             self._observations[place], self._ended[place] = begun[place][0], False
         return self._observations.copy(), self._batched([info for _, info in begun])
@@ -76,7 +79,7 @@ class ControlVectorEnv(VectorEnv[np.ndarray, Any, np.ndarray]):
             raise ResetNeeded("An episode has ended. Call reset() with the option reset_mask.")
         restarts = (self._ended & (mode == AutoresetMode.NEXT_STEP)).tolist()
         asked = [(*pair, mode == AutoresetMode.SAME_STEP) for pair in zip(each, restarts, strict=True)]
-        observations, rewards, ended, infos, endings = zip(*self._pool.map(_step, asked), strict=True)
+        observations, rewards, ended, infos, endings = zip(*self._map(_step, asked), strict=True)
         self._observations, self._ended = np.array(observations), np.array(ended)
         info, truncated = self._batched(infos), np.zeros(self.num_envs, bool)
         for place, ending in enumerate(endings):
@@ -85,16 +88,16 @@ class ControlVectorEnv(VectorEnv[np.ndarray, Any, np.ndarray]):
 
     def call(self, name: str, *arguments: Any, **keywords: Any) -> tuple[Any, ...]:
         """Each environment's attribute or, for a method, its result."""
-        return tuple(self._pool.map(_call, [(name, arguments, keywords)] * self.num_envs))
+        return tuple(self._map(_call, [(name, arguments, keywords)] * self.num_envs))
 
     get_attr = call
+    np_random = property(lambda self: self.call("np_random"))
+    np_random_seed = property(lambda self: self.call("np_random_seed"))
 
     def set_attr(self, name: str, values: Any) -> None:
         """Give each environment the value, or its own from a list."""
         values = values if isinstance(values, list | tuple) else [values] * self.num_envs
-        self._pool.map(
-            setattr, [(name, value) for value, _ in zip(values, range(self.num_envs), strict=True)]
-        )
+        self._map(setattr, [(name, value) for value, _ in zip(values, range(self.num_envs), strict=True)])
 
     def render(self) -> tuple[Any, ...]:
         """Each environment's picture or text."""
@@ -102,6 +105,11 @@ class ControlVectorEnv(VectorEnv[np.ndarray, Any, np.ndarray]):
 
     def close_extras(self, **_: Any) -> None:
         self._pool.close()
+
+    def _map(self, function: Callable[..., Any], arguments: Sequence[tuple[Any, ...]]) -> list[Any]:
+        if self.closed:
+            raise ClosedEnvironmentError("The vector environment has been closed.")
+        return self._pool.map(function, arguments)
 
     def _batched(self, infos: Sequence[Info | None]) -> Info:
         """As `_add_info` gives it, but key by key, which takes a fifth of the time."""

@@ -23,7 +23,7 @@ sb3 = pytest.importorskip("stable_baselines3")
 from stable_baselines3.common.env_checker import check_env  # noqa: E402
 from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize  # noqa: E402
 
-from lkgym.sb3 import MemberPolicy  # noqa: E402
+from lkgym.sb3 import MemberPolicy, MemberQPolicy  # noqa: E402
 
 TOY = {"portfolio": walkers(0, 0, 400, 0, noise=3), "budget": 1.0, "workers": 1}
 NAMES = ["ppo", "a2c", "dqn", "sac"]
@@ -71,6 +71,21 @@ def test_a_user_s_model_sees_the_observation_that_it_was_trained_on(loaded):
         observation, *_, info = env.step(model.predict(observation, deterministic=True)[0])
     table = run(model, instances="test0", slices=8, workers=0).filter(like="time:")
     assert table.iloc[0].tolist() == pytest.approx(info["member_time"]) and max(info["member_time"]) < 1
+
+
+@pytest.mark.parametrize("name", ["PPO", "DQN"])
+def test_a_user_s_member_policy_plays_another_number_of_members(name):
+    env = lkgym.ControlEnv(Descent, portfolio=walkers(1, 2), observation="centred")
+    model = getattr(sb3, name)(MemberQPolicy if name == "DQN" else MemberPolicy, env, seed=0)
+    assert len(run(model, workers=0)) == len(run(model, portfolio=walkers(1, 2), workers=0)) == 3
+
+
+def test_a_loaded_model_that_sets_parameters_is_known_by_its_spaces():
+    model = sb3.PPO(
+        "MlpPolicy", lkgym.ControlEnv(Descent, portfolio=dials(), action="parameters", observation="compact")
+    )
+    model.env = None
+    assert set(run(model, portfolio=dials(), workers=0).action) == {"parameters"}
 
 
 def test_stock_ppo_runs_on_the_environment_as_it_stands():

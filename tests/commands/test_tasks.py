@@ -41,6 +41,7 @@ def test_a_sweep_over_training_seeds_on_a_task_ends_in_one_scored_row(home):
     ("line", "cause"),
     [
         ("train task=QAP-Steer split=tset", "Did you mean 'test'"),
+        ("train task=QAP-steer", "Did you mean 'QAP-Steer'"),
         ("train split=test", "Only the suite's tasks have splits"),
         ("train task=QAP-Steer problem=tsp", "is of the problem qap, not tsp"),
         ("train problem=lkgym/QAP-Steer-v0", "task=QAP-Steer"),

@@ -140,3 +140,16 @@ def test_the_wrappers_give_what_the_settings_do(sharing, form):
     assert [(one[0].tolist(), *one[1:]) for one in ours] == [(one[0].tolist(), *one[1:]) for one in theirs]
     with pytest.raises(lkgym.InputError, match="takes one lkgym environment"):
         lkgym.NormalisedReward(gym.make("CartPole-v1"))
+
+
+def test_the_wrappers_follow_a_reset_that_happens_inside_them():
+    def stream(env):
+        env.reset(seed=0)
+        return [(seen.tolist(), reward) for seen, reward, *_ in map(env.step, [0, 1] * 5)]
+
+    def made(**settings):
+        task = {"portfolio": walkers(100, 300, noise=9), "budget": 1.0, "slices": 2, **settings}
+        return gym.wrappers.Autoreset(lkgym.ControlEnv(Descent, **task))
+
+    wrapped = lkgym.NormalisedReward(lkgym.CentredObservation(made()))
+    assert stream(wrapped) == stream(made(observation="centred", reward="normalised"))

@@ -121,3 +121,17 @@ def test_a_bad_action_in_any_thread_is_raised_and_the_vector_goes_on():
         with pytest.raises(lkgym.InputError, match="is not a member's number"):
             envs.step(np.arange(4) + 9 * (np.arange(4) == place))
     assert envs.step(np.arange(4))[4]["member"].tolist() == [0, 1, 2, 3]
+
+
+def test_a_reset_revives_it_after_a_worker_has_died_and_nothing_after_it_is_closed():
+    def fatal(instance, solution, seconds, rng):
+        os._exit(1)
+
+    envs = ControlVectorEnv(2, workers=2, problem=Descent, portfolio=walkers(100) | {"fatal": fatal})
+    first = envs.reset(seed=0)
+    with pytest.raises(lkgym.LkgymError, match="crashed"):
+        envs.step(np.array([0, 1]))
+    assert data_equivalence(envs.reset(seed=0), first) and envs.np_random_seed == (0, 1)
+    envs.close()
+    with pytest.raises(gym.error.ClosedEnvironmentError):
+        envs.reset()

@@ -71,3 +71,16 @@ def test_hindsight_finds_the_best_member_on_other_luck_than_it_plays():
 def test_an_unknown_split_is_named(env, split, cause):
     with pytest.raises(lkgym.InputError, match=cause):
         lkgym.evaluate("ucb", env, split=split)
+
+
+def test_models_that_were_trained_under_other_conditions_are_other_methods(tmp_path):
+    task = {"portfolio": walkers(100, 300), "budget": 1.0, "slices": 2, "workers": 0}
+    changes = [{}, {}, {"reward": "anytime"}, {"observation": "centred"}, {"budget": (0.5, 2)}]
+    folders = [
+        lkgym.train_model(
+            {"name": "schedule", "episodes": 1, "seed": seed}, Descent, tmp_path / f"m{seed}", **task | change
+        )
+        for seed, change in enumerate(changes)
+    ]
+    ranking = lkgym.summarise(lkgym.evaluate(folders, Descent, seeds=1, **task))
+    assert sorted(ranking.training_seeds) == [1, 1, 1, 2]

@@ -1,5 +1,6 @@
 import sys
 
+import gymnasium as gym
 import numpy as np
 import pytest
 
@@ -56,3 +57,13 @@ def test_without_the_extra_the_message_gives_the_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "minari", None)
     with pytest.raises(lkgym.InputError, match=r'pip install "\.\[minari\]"'):
         lkgym.record_dataset("ucb", Descent, "a-v0")
+
+
+@pytest.mark.parametrize("agent", ["expert", "no_com"])
+def test_an_agent_s_own_settings_do_not_change_the_reward(agent):
+    task = {"instances": "qap-suite-train-000", "workers": 0}
+    cost = lkgym.evaluate({"it": agent}, "QAP-Steer", seeds=1, **task).cost[0]
+    dataset = lkgym.record_dataset(agent, "QAP-Steer", "a-v0", episodes=1, seed=0, **task)
+    env = gym.make("lkgym/QAP-Steer-v0").unwrapped
+    random = env.normaliser().reward(env.instances[0])
+    assert dataset[0].rewards.sum() == pytest.approx(np.arcsinh((random.mean - cost) / random.deviation))

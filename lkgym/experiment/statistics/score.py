@@ -56,7 +56,7 @@ class Score:
             f"random choice, {agents[self.random]}",
         )
         if not self.exists:
-            return [f"There is no score: {yardstick} is not better than {random}."]
+            return [f"There is no score: {yardstick} is not better than {random}, in normalised error."]
         notes = []
         ends = np.array([self._errors[end].mean(axis=0) for end in (self.random, self.yardstick)])
         if (p := paired_t_test(ends, np.array([0]), np.array([1]), flips_for(1))[0]) > LEVEL:
