@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from math import ceil
 from typing import Any
 
+from lkgym.env.rewards import NORMALISED
+from lkgym.env.settings import ResolvedSettings
+from lkgym.env.tasks import median_budget
 from lkgym.errors import InputError, require_choice, require_integer, require_number
 
 ALGORITHMS = {  # with the action forms that they speak, the usual one first
@@ -42,7 +45,9 @@ SUITE: dict[str, Any] = {
     "checks": 1,
     "hidden": [32, 32],
 }
-SUITE_OPTIONS = {"ppo": {"n_epochs": 3, "gae_lambda": 0.95, "ent_coef": 0.01, "normalize_advantage": True}}
+SUITE_PPO = {"n_epochs": 3, "gae_lambda": 0.95, "ent_coef": 0.01, "normalize_advantage": True}
+# With λ < 1 it prefers a quick gain to a population or a heat that pays off only at the end.
+STEERING_PPO = SUITE_PPO | {"gae_lambda": 1.0, "ent_coef": 0.003}
 
 
 @dataclass
@@ -63,13 +68,15 @@ class Hyperparameters:
     tensorboard: str | None = None  # a folder
 
     @classmethod
-    def for_task(cls, given: Mapping[str, Any], budget: float, is_normalised: bool) -> Hyperparameters:
+    def for_task(cls, given: Mapping[str, Any], settings: ResolvedSettings) -> Hyperparameters:
         """The normalised reward comes with other defaults, for the suite's many short episodes."""
         algorithm, usual = given["algorithm"], {}
         options = OPTIONS[algorithm]
-        if is_normalised:
-            episodes = min(ceil(SUITE_SECONDS / (given.get("budget") or budget)), MAX_EPISODES)
-            usual, options = SUITE | {"episodes": episodes}, options | SUITE_OPTIONS.get(algorithm, {})
+        if settings.reward == NORMALISED:
+            budget = given.get("budget") or median_budget(settings.budget)
+            usual = SUITE | {"episodes": min(ceil(SUITE_SECONDS / budget), MAX_EPISODES)}
+            if algorithm == "ppo":
+                options = options | (STEERING_PPO if settings.sharing == "search" else SUITE_PPO)
         return cls(**{**usual, **given, "options": {**options, **given.get("options", {})}})
 
     def __post_init__(self) -> None:

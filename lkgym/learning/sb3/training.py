@@ -35,7 +35,7 @@ _EPISODES_A_SEED = 1000  # a longer training chooses its model on more seeds
 def train(training: Training, arguments: Mapping[str, Any]) -> Network:
     """The plain observation gives way to a centred one."""
     own = cast(ControlEnv, training.make_env()).settings
-    hyper = Hyperparameters.for_task(arguments, training.budget, own.reward == NORMALISED)
+    hyper = Hyperparameters.for_task(arguments, own)
     form = centred_form(own.sharing) if own.observation == "plain" else own.observation
     with (
         _own_globals(),

@@ -99,6 +99,16 @@ def test_an_annealed_rate_falls_to_zero():
     assert model.policy.optimizer.param_groups[0]["lr"] == pytest.approx(0.025)
 
 
+def test_the_defaults_follow_the_reward_and_yield_to_the_user():
+    given = {"algorithm": "ppo", "rivals": 2, "options": {"n_epochs": 9}}
+    usual, suite = (
+        Hyperparameters.for_task(given, toy_env(1, budget=0.01, reward=reward).settings)
+        for reward in ("improvement", "normalised")
+    )
+    assert (usual.episodes, usual.anneal, suite.episodes, suite.anneal) == (2000, False, 30_000, True)
+    assert (suite.rivals, suite.options["n_epochs"], suite.options["learning_rate"]) == (2, 9, 0.003)
+
+
 def test_stages_and_the_split_on_worked_values():
     assert Hyperparameters("ppo", episodes=9 * 16).decisions_by_round(6) == [1, 2, 2, 4, 4, 4, 6, 6, 6]
     seen, held_out = split(10, 0.2, 0)
