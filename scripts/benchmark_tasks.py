@@ -81,6 +81,10 @@ def cores(env_id: str) -> list[Any]:
     warm(env_id)
     vectors = [gym.make_vec(env_id, given.envs, workers=workers) for workers in (1, 2)]
     rng, seconds, steps = np.random.default_rng(0), np.zeros(2), 1600 // given.envs
+    for envs in vectors:  # any worker processes load their kernels
+        envs.reset(seed=0)
+        for _ in range(steps):
+            envs.step(envs.action_space.sample())
     for turn in range(3):
         actions = rng.integers(vectors[0].single_action_space.n, size=(steps, given.envs))  # type: ignore[attr-defined]
         for place, envs in enumerate(vectors):
@@ -119,7 +123,7 @@ PARTS: dict[str, tuple[Callable[[str], list[Any]], list[str]]] = {
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
 parser.add_argument("parts", nargs="+", choices=PARTS)
 parser.add_argument("--tasks", nargs="+", choices=task_names(), default=task_names())
-parser.add_argument("--envs", type=int, default=16)
+parser.add_argument("--envs", type=int, default=32)
 given = parser.parse_args()
 
 torch.set_num_threads(1)

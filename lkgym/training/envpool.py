@@ -9,6 +9,7 @@ from functools import partial
 from itertools import batched
 from typing import Any, Self
 
+from lkgym.core.drawing import DrawnPortfolio
 from lkgym.env.control import ControlEnv
 from lkgym.env.tasks import ends
 from lkgym.errors import LkgymError
@@ -22,7 +23,7 @@ _own: dict[int, ControlEnv] = {}  # in a worker process: its environments by the
 
 
 class ParallelEnvs(ExitStack):
-    """Kernels release the GIL, so they run on threads, which start at once. Python members get processes.
+    """Kernels release the GIL, so they run on threads, which start at once. Others get processes.
 
     `code` is any other code of the user's that `map` may send to those.
     """
@@ -37,7 +38,10 @@ class ParallelEnvs(ExitStack):
 
     def __enter__(self) -> Self:
         env, recipes = self.env, self.env.settings.portfolio.recipes
-        if self._workers and (env.settings.portfolio.has_plugins or not is_built_in(env.problem)):
+        is_own = env.settings.portfolio.has_plugins or not is_built_in(env.problem)
+        # Drawing and building many members an episode holds the GIL for too long.
+        is_drawn = isinstance(env.settings.portfolio, DrawnPortfolio)
+        if (self._workers > 1 and is_drawn) or (self._workers and is_own):
             code = [*self._code, env.problem, env.settings.reward, env.instance_function]
             self._pack = packer_of(
                 code + [one.solver for one in recipes], [one.parameters for one in recipes]

@@ -26,9 +26,9 @@ def test_an_environment_warns_once_with_a_budget_that_suits_every_instance():
 def test_the_check_before_a_run_finds_one_large_instance_among_many():
     problem, small = get_problem("tsp"), [lkgym.TSP([[0, 0], [1, 0], [0, 1], [i, 9]]) for i in range(20)]
     settings = Settings(budget=0.002).resolved(problem)
-    check_budget(problem, small, settings)
+    check_budget(problem, small, settings.budget, settings)
     with pytest.warns(BudgetWarning, match=r"whole budget of 0\.002 s"):
-        check_budget(problem, [lkgym.load("train", "tsp")[-1], *small], settings)
+        check_budget(problem, [lkgym.load("train", "tsp")[-1], *small], settings.budget, settings)
 
 
 def test_an_instance_that_set_up_solves_needs_no_more_budget():

@@ -97,6 +97,7 @@ def test_all_cores_play_as_gymnasium_s_own_vector_does(mode):
     # A tour of three cities is optimal at once, so episodes end at different steps.
     instances = [lkgym.TSP([[0, 0], [0, 3], [4, 0]], "EUC_2D"), lkgym.load("tsp-tiny-000")]
     task = {"instances": instances, "budget": 0.002, "slices": 3}
+    task["portfolio"] = "drawn:2" if mode == "SameStep" else "default"  # in processes, or on threads
     ours = gym.make_vec("lkgym/TSP-Wide-v0", 3, autoreset_mode=mode, workers=2, **task)
     theirs = gym.make_vec("lkgym/TSP-Wide-v0", 3, "sync", {"autoreset_mode": mode}, **task)
     assert ours.metadata["autoreset_mode"] == theirs.metadata["autoreset_mode"]

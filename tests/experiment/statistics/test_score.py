@@ -62,7 +62,7 @@ def test_errors_stay_as_they_are_where_the_ends_beat_the_references():
 def test_a_yardstick_that_is_no_better_than_random_gives_no_score(expert):
     summary = scored(dice=[2, 4, 30], expert=expert, mine=[0, 1, 30])
     assert summary[SCORE].isna().all(axis=None)
-    assert "no score: the yardstick, expert, is not better than random choice, dice." in notes(summary)
+    assert "no score: the yardstick, expert, is not better than random choice, dice, in" in notes(summary)
 
 
 def test_a_doubtful_yardstick_leaves_the_interval_open():
