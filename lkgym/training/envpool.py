@@ -42,6 +42,8 @@ class ParallelEnvs(ExitStack):
         # Drawing and building many members an episode holds the GIL for too long.
         is_drawn = isinstance(env.settings.portfolio, DrawnPortfolio)
         if (self._workers > 1 and is_drawn) or (self._workers and is_own):
+            if not is_own:  # compiling here, once, and not in each worker against its time limit
+                copy.copy(env).reset(seed=0)
             code = [*self._code, env.problem, env.settings.reward, env.instance_function]
             self._pack = packer_of(
                 code + [one.solver for one in recipes], [one.parameters for one in recipes]
