@@ -26,9 +26,10 @@ from lkgym.env.suite import task_names
 
 def play(env: Any, episodes: int) -> None:
     """At random."""
-    for actions in np.random.default_rng(0).integers(env.action_space.n, size=(episodes, 32)).tolist():
+    rng = np.random.default_rng(0)
+    for _ in range(episodes):
         env.reset()
-        for action in actions:
+        for action in rng.integers(env.action_space.n, size=32).tolist():
             if env.step(action)[2]:
                 break
 
