@@ -29,7 +29,7 @@ from lkgym.instances.catalog import InstancesSpec, resolve
 from lkgym.instances.drawn import draw_instance, instance_function
 from lkgym.play.display import console, prepare, shown
 from lkgym.play.parsing import AgentsLike, parse_agents
-from lkgym.play.player import Player, make_player
+from lkgym.play.player import Player, make_player, refuse_action
 from lkgym.play.playing import EpisodeSpec
 from lkgym.play.runner import Runner
 from lkgym.play.sb3_model import SB3Model
@@ -92,8 +92,7 @@ def evaluate(
     Raises:
         EvaluationError: Some episodes failed. It carries the table of the others.
     """
-    if "action" in settings:
-        raise InputError("Each agent says which action form it speaks: set its `action` attribute.")
+    refuse_action(settings)
     destination, task = named_destination(output, resume), suite_task(env, split, SPLIT)
     usual = keys_of(task) | {"task": task.name, "split": task.split} if task else {"problem": env}
     own = {"instances": instances, "seeds": seeds, "train_instances": train_instances, "workers": workers}

@@ -1,5 +1,6 @@
 """An agent with the problem and the settings that it plays under."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -15,6 +16,7 @@ from lkgym.env.control import ControlEnv
 from lkgym.env.rewards import NORMALISED
 from lkgym.env.settings import ResolvedSettings, Settings
 from lkgym.env.tasks import median_budget
+from lkgym.errors import InputError
 from lkgym.hashing import digest
 from lkgym.instances.catalog import InstancesSpec
 from lkgym.play.card import is_built_in, revision, shipped_model
@@ -104,6 +106,12 @@ class Player:
         if isinstance(agent, Resets):
             agent.reset(self.settings.portfolio.names, budget, np.random.default_rng(stream))
         return agent
+
+
+def refuse_action(settings: Mapping[str, Any]) -> None:
+    """A player takes its action form from its agent, so a caller's would be ignored."""
+    if "action" in settings:
+        raise InputError("Each agent says which action form it speaks: set its `action` attribute.")
 
 
 def make_player(spec: AgentSpec, problem: Problem, settings: Settings) -> Player:

@@ -93,13 +93,13 @@ class SB3Model(Agent):
 
     def reset(self, members: Sequence[str], budget: float, rng: np.random.Generator) -> None:
         super().reset(members, budget, rng)
-        shape, space = OBSERVERS[self.observation_form].space(members).shape, self.policy.action_space
+        seen = OBSERVERS[self.observation_form].space(members)
+        shape, space = seen.shape, self.policy.action_space
         if self.action != "parameters":  # whose number the environment checks
             space = ACTIONS[self.action](len(members), 1).space()
         if self.treats_members_alike:  # so its weights suit any number of them
             self.policy = copy.copy(self.policy)
-            self.policy.observation_space = OBSERVERS[self.observation_form].space(members)
-            self.policy.action_space = space
+            self.policy.observation_space, self.policy.action_space = seen, space
         if self.policy.observation_space.shape != shape or self.policy.action_space != space:
             raise InputError(
                 f"The model takes observations of shape {self.policy.observation_space.shape} and acts in "

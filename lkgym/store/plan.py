@@ -10,6 +10,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from lkgym.core.drawing import DRAWN
 from lkgym.files.versioned import stored
 from lkgym.files.writing import replace_file
 from lkgym.hashing import digest
@@ -35,7 +36,7 @@ def episode_key(identity: str, portfolio: str, budget: float | None, instance: s
 
 def is_drawn(portfolio: str) -> bool:
     """Whether the portfolio of this name has other members in each episode."""
-    return portfolio.startswith("drawn:")
+    return portfolio.startswith(DRAWN)
 
 
 @dataclass(frozen=True)

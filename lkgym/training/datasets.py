@@ -33,7 +33,7 @@ from lkgym.instances.catalog import InstancesSpec
 from lkgym.play.card import is_built_in
 from lkgym.play.display import counting, prepare, shown
 from lkgym.play.parsing import AgentLike, parse_agent
-from lkgym.play.player import Player, make_player
+from lkgym.play.player import Player, make_player, refuse_action
 from lkgym.play.playing import EpisodeSpec, play
 from lkgym.play.runner import Runner
 
@@ -70,8 +70,7 @@ def record_dataset(
     """
     if not (find_spec("minari") and find_spec("pyarrow")):
         raise InputError('Recording a dataset needs Minari. Install it with: pip install ".[minari]"')
-    if "action" in settings:
-        raise InputError("Each agent says which action form it speaks: set its `action` attribute.")
+    refuse_action(settings)
     count = require_integer("episodes", episodes, 1, 10_000_000)
     first = require_integer("The seed", seed, 0, MAX_SEED - count)
     problem, source, given = stands_for(env, split, instances, record_dataset, settings)

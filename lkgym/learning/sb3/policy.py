@@ -69,25 +69,19 @@ class _ActorAndCritic(nn.Module):
         return self.critic(observations).mean(dim=1, keepdim=True)
 
 
-class MemberPolicy(ActorCriticPolicy):
+class _Narrow:
+    """A smaller default than SB3's, since the network runs once for each member."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        options.setdefault("net_arch", HIDDEN)
+        super().__init__(*arguments, **options)
+
+
+class MemberPolicy(_Narrow, ActorCriticPolicy):
     """The policy for `PPO` and `A2C` where members are anonymous, as in `PPO(MemberPolicy, env)`.
 
-    Args:
-        observation_space: Of either form.
-        action_space: That of `action="select"`.
-        lr_schedule: As Stable-Baselines3 gives it.
-        **options: From `policy_kwargs`, as for "MlpPolicy". `net_arch` is [32, 32] by default.
+    `policy_kwargs` are as for "MlpPolicy", but `net_arch` is [32, 32] by default.
     """
-
-    def __init__(
-        self,
-        observation_space: spaces.Space[Any],
-        action_space: spaces.Space[Any],
-        lr_schedule: Schedule,
-        **options: Any,
-    ) -> None:
-        options.setdefault("net_arch", HIDDEN)
-        super().__init__(observation_space, action_space, lr_schedule, **options)
 
     def _build_mlp_extractor(self) -> None:
         widths: Any = self.net_arch
@@ -103,25 +97,8 @@ class MemberPolicy(ActorCriticPolicy):
         self.optimizer = self.optimizer_class(self.parameters(), **rate, **self.optimizer_kwargs)
 
 
-class MemberQPolicy(DQNPolicy):
-    """The same for `DQN`.
-
-    Args:
-        observation_space: Of either form.
-        action_space: That of `action="select"`.
-        lr_schedule: As Stable-Baselines3 gives it.
-        **options: From `policy_kwargs`, as for "MlpPolicy". `net_arch` is [32, 32] by default.
-    """
-
-    def __init__(
-        self,
-        observation_space: spaces.Space[Any],
-        action_space: spaces.Discrete[Any],
-        lr_schedule: Schedule,
-        **options: Any,
-    ) -> None:
-        options.setdefault("net_arch", HIDDEN)
-        super().__init__(observation_space, action_space, lr_schedule, **options)
+class MemberQPolicy(_Narrow, DQNPolicy):
+    """The same for `DQN`."""
 
     def make_q_net(self) -> QNetwork:
         network: Any = super().make_q_net()
